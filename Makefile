@@ -21,13 +21,13 @@ TARBALL := postern-$(VERSION)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m).t
 step = @printf '\n==> %s\n' $(1)
 
 .NOTPARALLEL:
-.PHONY: run test lint test-binaries test-rust test-web test-browser dist install bench format openapi schemas build plugins system-packages
+.PHONY: run test lint test-binaries test-rust test-web test-connectors test-browser dist install bench format openapi schemas build plugins system-packages
 
 run: build
 	$(call step,"Starting the portal")
 	@"$(BINARY)" serve --http "$(HTTP)" --data "$(DATA)" --sample
 
-test: system-packages lint test-rust test-web test-browser
+test: system-packages lint test-rust test-web test-connectors test-browser
 
 lint: node_modules/.package-lock.json test-binaries
 	$(call step,"Linting and checking types")
@@ -50,6 +50,10 @@ test-rust: test-binaries plugins build/web.stamp $(EXAMPLE)/build/plugin.wasm
 test-web: node_modules/.package-lock.json
 	$(call step,"Running the web tests")
 	@$(TOOLS) npm run --silent test
+
+test-connectors: test-binaries plugins node_modules/.package-lock.json
+	$(call step,"Running the connectors against their stand-ins")
+	@POSTERN_BIN="$(BINARY)" $(TOOLS) npm run --silent connectors
 
 test-browser: test-binaries plugins build/web.stamp
 	$(call step,"Running the browser tests")

@@ -76,6 +76,8 @@ export interface PanelRoutes {
   'entity/results': ScanResult[];
   /** Empty for a file. */
   'entity/attachments': Attachment[];
+  /** What this plugin, as the entity's connector, reported as its `particulars`. Hostile, like evidence. */
+  'entity/particulars': Record<string, unknown>;
 }
 
 /** Reads with the rights of the person who is signed in. Rejects any route that is not in `PanelRoutes`. */

@@ -12,6 +12,8 @@ macro_rules! export {
     (connector: $plugin:ty) => {
         $crate::export!(@entries
             postern_test_connection => <$plugin as $crate::Connector>::test_connection,
+            postern_fetch => <$plugin as $crate::Connector>::fetch,
+            postern_parse_import => <$plugin as $crate::Connector>::parse_import,
             postern_act => <$plugin as $crate::Connector>::act,
             postern_discover => <$plugin as $crate::Connector>::discover,
             postern_sync => <$plugin as $crate::Connector>::sync

@@ -21,13 +21,17 @@
 mod connector;
 mod engine;
 mod export;
+mod fields;
 pub mod host;
 #[doc(hidden)]
 pub mod runtime;
+#[cfg(feature = "time")]
+pub mod time;
 pub mod wire;
 
 pub use connector::Connector;
 pub use engine::Engine;
+pub use fields::{Fields, object};
 pub use serde_json::{Value, json};
 pub use wire::*;
 

@@ -124,8 +124,8 @@ fn a_new_connector_passes_its_cases_and_wrong_ones_say_why() {
     let listing = "{ request = 'GET https://mail.example/mailboxes', json = [] }";
     let cases = [
         (
-            format!("http = [{listing}]\nanswer.can_quarantine = false"),
-            "answer.can_quarantine: expected false, got true",
+            format!("http = [{listing}]\nanswer.actions = []"),
+            r#"answer.actions: expected [], got ["quarantine"]"#,
         ),
         (format!("http = [{listing}]\nerror.kind = 'resync'"), "expected an error"),
         (format!("http = [{listing}, {listing}]"), "never made: GET https://mail.example/mailboxes"),

@@ -29,7 +29,39 @@ pub fn encode(value: &str) -> String {
         .collect()
 }
 
+fn pairs(pairs: &[(&str, &str)]) -> String {
+    let given = pairs.iter().filter(|(_, value)| !value.is_empty());
+    given.map(|(name, value)| format!("{name}={}", encode(value))).collect::<Vec<_>>().join("&")
+}
+
 impl HttpRequest {
+    /// Adds to the URL's query, leaving out empty values.
+    pub fn query(mut self, parameters: &[(&str, &str)]) -> Self {
+        let query = pairs(parameters);
+        if !query.is_empty() {
+            self.url = format!("{}{}{query}", self.url, if self.url.contains('?') { '&' } else { '?' });
+        }
+        self
+    }
+
+    /// A form as the body, leaving out empty values.
+    pub fn form(self, fields: &[(&str, &str)]) -> Self {
+        self.body("application/x-www-form-urlencoded", vec![Piece::Text(pairs(fields))])
+    }
+
+    pub fn subject(self, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    pub fn scope(self, scope: impl Into<String>) -> Self {
+        Self { scope: Some(scope.into()), ..self }
+    }
+
+    /// Shares a back-off, and a pace if there is one, with the other requests under that key.
+    pub fn paced(self, key: impl Into<String>, per_minute: Option<u32>) -> Self {
+        Self { rate_key: Some(key.into()), per_minute, ..self }
+    }
+
     pub fn header(mut self, name: &str, value: impl Into<String>) -> Self {
         self.headers.push(Header { name: name.into(), value: value.into() });
         self
@@ -84,6 +116,11 @@ impl HttpResponse {
             kind,
             format!("the service answered {}: {}", self.status, self.text.chars().take(200).collect::<String>()),
         ))
+    }
+
+    /// The body as JSON, or null if it is none.
+    pub fn value(&self) -> crate::Value {
+        serde_json::from_str(&self.text).unwrap_or_default()
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {

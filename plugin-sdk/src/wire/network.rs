@@ -16,6 +16,10 @@ pub struct HttpRequest {
     pub body: Vec<Piece>,
     /// For a credential that acts for many users: which one.
     pub subject: Option<String>,
+    /// For a credential with several tokens: which one. See its `scopes`, `more_tokens` and `headers_for`.
+    pub scope: Option<String>,
+    /// Gets a new token first, for a service that refuses an old one with anything but 401.
+    pub renews_token: bool,
     pub save: Save,
     /// Requests with the same key share a pace and a back-off. It defaults to the URL's host.
     pub rate_key: Option<String>,
@@ -32,6 +36,12 @@ pub enum Piece {
     /// A few raw bytes, such as a length prefix.
     Bytes(Vec<u8>),
     Blob(Blob),
+    /// Part of a blob, for an upload in chunks.
+    Range {
+        blob: Blob,
+        offset: u64,
+        length: u64,
+    },
     /// A blob in standard base64, as inside JSON.
     Base64(Blob),
     Base64Url(Blob),
@@ -58,6 +68,9 @@ pub struct HttpResponse {
     pub headers: Vec<Header>,
     pub text: String,
     pub blob: Option<Blob>,
+    /// The scopes or roles of the token that was sent, as far as its issuer states them.
+    #[serde(default)]
+    pub granted: Vec<String>,
 }
 
 /// `postern_tcp`. The answer is JSON, except that of `Read`, which is the bytes.

@@ -49,7 +49,7 @@ pub enum ErrorKind {
     Resync,
     /// Only an admin can mend it, as with a wrong password. The host stops, or tries only rarely, until one does.
     NeedsPerson,
-    /// The item to act on is no longer there.
+    /// The item to fetch or act on is no longer there.
     Gone,
     #[serde(other)]
     Failed,
@@ -70,6 +70,18 @@ impl Error {
 
     pub fn retry_after(seconds: u64, message: impl fmt::Display) -> Self {
         Self { retry_after_seconds: Some(seconds), ..Self::new(ErrorKind::RetryLater, message) }
+    }
+
+    pub fn gone(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Gone, message)
+    }
+
+    pub fn resync(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Resync, message)
+    }
+
+    pub fn unreachable(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unreachable, message)
     }
 
     pub fn invalid(message: impl fmt::Display) -> Self {

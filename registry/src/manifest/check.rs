@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::{Credential, Export, Field, FieldKind, Grant, Manifest, QueryField, QueryFieldKind, Slot, fill};
+use super::{
+    Credential, EntityType, Export, Field, FieldKind, Grant, Manifest, QueryField, QueryFieldKind, Slot, fill,
+};
 
 type Check = Result<(), String>;
 
@@ -16,10 +18,15 @@ pub fn manifest(manifest: &Manifest) -> Check {
     for tool in &manifest.tools {
         unique("exception type", tool.exception_types.iter().map(|kind| &kind.id))?;
         query_fields(&tool.query_fields)?;
+        if tool.entity_types.contains(&EntityType::Message) {
+            return Err(format!("the tool {} lists message, but a chat message is scanned as a file", tool.id));
+        }
         if tool.unpacks && manifest.capabilities.uses_network() {
             return Err(format!("the tool {} unpacks, so its plugin cannot have a network capability", tool.id));
         }
     }
+    let permission_fields: Vec<_> = manifest.permission_fields.iter().map(|field| field.id.to_lowercase()).collect();
+    unique("permission field", permission_fields.iter())?;
     unique("feed", manifest.feeds.iter().map(|feed| &feed.id))?;
     if manifest.feeds.is_empty() == manifest.exports.contains(&Export::ParseFeed) {
         return Err("the export parse_feed and a [[feeds]] table go together".into());
@@ -33,7 +40,8 @@ pub fn manifest(manifest: &Manifest) -> Check {
     }
     fields(&manifest.settings.iter().collect::<Vec<_>>())?;
     let (http, tcp) = (&manifest.capabilities.http, &manifest.capabilities.tcp);
-    for address in http.iter().flat_map(|http| &http.hosts).chain(tcp.iter().flat_map(|tcp| [&tcp.host, &tcp.port])) {
+    let hosts = http.iter().flat_map(|http| &http.hosts).chain(&manifest.link_hosts);
+    for address in hosts.chain(tcp.iter().flat_map(|tcp| [&tcp.host, &tcp.port])) {
         template(address, |name| manifest.settings.iter().any(|field| field.id == name))?;
     }
     unique("credential", manifest.credentials.iter().map(|credential| &credential.id))?;
@@ -51,8 +59,12 @@ fn exports(manifest: &Manifest) -> Check {
     if has(Export::Sync) && (has(Export::Scan) || !has(Export::Discover) || !has(Export::TestConnection)) {
         return Err("a connector exports test_connection, discover and sync, and no scan".into());
     }
-    if manifest.can_junk && !has(Export::Act) {
-        return Err("`can_junk` needs the export act".into());
+    if manifest.actions.is_empty() == has(Export::Act) {
+        return Err("`actions` and the export act go together".into());
+    }
+    let has_items = manifest.entity_types.iter().any(|brought| *brought != EntityType::Email);
+    if has(Export::Sync) && !has(Export::Fetch) && (has_items || !manifest.link_hosts.is_empty()) {
+        return Err("a connector for files or chat messages exports fetch".into());
     }
     if manifest.exports.is_empty() && !manifest.display_only {
         return Err("`exports` is empty, which only a `display_only` plugin's can be".into());
@@ -74,14 +86,16 @@ fn credential(manifest: &Manifest, credential: &Credential) -> Check {
         template(address, |name| field(name).is_some_and(|field| field.kind != FieldKind::Secret))?;
     }
     let Some(oauth) = &credential.oauth else { return Ok(()) };
-    if let Some(missing) = oauth.grant.required_fields().iter().find(|name| field(name).is_none()) {
-        return Err(format!("its grant needs a field named {missing}"));
+    let choices = oauth.grant.required_fields();
+    if !choices.iter().any(|names| names.iter().all(|name| field(name).is_some())) {
+        let named: Vec<_> = choices.iter().map(|names| names.join(" and ")).collect();
+        return Err(format!("its grant needs fields named {}", named.join(", or ")));
     }
-    if ["client_secret", "private_key"]
+    if ["client_secret", "private_key", "key_file"]
         .iter()
         .any(|name| field(name).is_some_and(|field| field.kind != FieldKind::Secret))
     {
-        return Err("client_secret and private_key need `kind = \"secret\"`".into());
+        return Err("client_secret, private_key and key_file need `kind = \"secret\"`".into());
     }
     if (oauth.grant == Grant::AuthorizationCode) != oauth.authorize_url.is_some() {
         return Err("`authorize_url` and the authorization_code grant go together".into());

@@ -1,5 +1,7 @@
 //! The fields that an admin fills in, and the credentials that the host makes of them.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -82,28 +84,44 @@ pub struct OAuth {
     /// Separated by spaces.
     #[serde(default)]
     pub scope: String,
+    /// The further scopes for which a request may ask, each with a token of its own. Not for `authorization_code`.
+    #[serde(default)]
+    pub scopes: Vec<String>,
+    /// For `authorization_code`: further tokens in the answer, each as a request's `scope` and a JSON pointer.
+    #[serde(default)]
+    pub more_tokens: BTreeMap<String, String>,
+    /// Further fields of the request for a token.
+    #[serde(default)]
+    pub params: BTreeMap<String, String>,
+    /// What to tell the admin when a refusal holds the key. The longest key wins.
+    #[serde(default)]
+    pub errors: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Grant {
-    /// Takes the fields `client_id` and `client_secret`.
+    /// Takes the fields `client_id` and `client_secret`; or `client_id`, `client_certificate` and `private_key`.
     ClientCredentials,
     /// Takes `client_id` and, if there is one, `client_secret`. Uses PKCE.
     AuthorizationCode,
-    /// Takes `client_id`, as the issuer, and `private_key`, an RSA key in PEM. Gives a token for each subject.
+    /// Takes `client_id`, as the issuer, and `private_key`, an RSA key in PEM; or `key_file`, JSON with `client_email`
+    /// and `private_key`. Gives a token for each subject.
     JwtBearer,
     /// A GET with the credential's own `headers`, whose answer is the token as plain text.
     PlainText,
 }
 
 impl Grant {
-    pub fn required_fields(self) -> &'static [&'static str] {
+    /// Any one of these sets.
+    pub fn required_fields(self) -> &'static [&'static [&'static str]] {
         match self {
-            Self::ClientCredentials => &["client_id", "client_secret"],
-            Self::AuthorizationCode => &["client_id"],
-            Self::JwtBearer => &["client_id", "private_key"],
-            Self::PlainText => &[],
+            Self::ClientCredentials => {
+                &[&["client_id", "client_secret"], &["client_id", "client_certificate", "private_key"]]
+            }
+            Self::AuthorizationCode => &[&["client_id"]],
+            Self::JwtBearer => &[&["client_id", "private_key"], &["key_file"]],
+            Self::PlainText => &[&[]],
         }
     }
 }
@@ -115,7 +133,10 @@ pub struct HttpCredential {
     pub hosts: Vec<String>,
     /// Such as `{ Authorization = "Bearer {access_token}" }`.
     #[serde(default)]
-    pub headers: std::collections::BTreeMap<String, String>,
+    pub headers: BTreeMap<String, String>,
+    /// The headers to send instead, by a request's `scope`.
+    #[serde(default)]
+    pub headers_for: BTreeMap<String, BTreeMap<String, String>>,
     /// The user and password for Basic authentication.
     pub basic: Option<[String; 2]>,
 }
@@ -133,13 +154,15 @@ pub enum Sasl {
 impl Credential {
     pub fn templates(&self) -> Vec<&str> {
         let mut templates = self.addresses();
-        templates.extend(self.oauth.iter().map(|oauth| oauth.scope.as_str()));
-        templates.extend(
-            self.http
-                .iter()
-                .flat_map(|http| http.headers.values().chain(http.basic.iter().flatten()))
-                .map(String::as_str),
-        );
+        if let Some(oauth) = &self.oauth {
+            templates.extend(
+                [&oauth.scope].into_iter().chain(&oauth.scopes).chain(oauth.params.values()).map(String::as_str),
+            );
+        }
+        if let Some(http) = &self.http {
+            let headers = [&http.headers].into_iter().chain(http.headers_for.values()).flat_map(BTreeMap::values);
+            templates.extend(headers.chain(http.basic.iter().flatten()).map(String::as_str));
+        }
         match &self.sasl {
             Some(Sasl::Plain { user, password }) => templates.extend([user.as_str(), password]),
             Some(Sasl::Xoauth2 { user }) => templates.push(user),

@@ -4,15 +4,18 @@ mod check;
 mod exceptions;
 mod form;
 mod query;
+mod sharing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use exceptions::*;
 pub use form::*;
+use postern_plugin_sdk::Ability;
 pub use query::*;
 use schemars::JsonSchema;
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
+pub use sharing::*;
 use utoipa::ToSchema;
 
 #[derive(Debug, thiserror::Error)]
@@ -49,9 +52,26 @@ pub struct Manifest {
     pub entity_types: BTreeSet<EntityType>,
     /// The entry points that the host may call.
     pub exports: BTreeSet<Export>,
-    /// For a connector: whether `act` can also move mail to a junk folder.
+    /// For a connector: what `act` can do.
     #[serde(default)]
-    pub can_junk: bool,
+    pub actions: BTreeSet<Ability>,
+    /// For a connector: the columns of its files' permissions.
+    #[serde(default)]
+    pub permission_fields: Vec<PermissionField>,
+    /// For a connector: the hosts of links to its files, written like those of `[capabilities.http]`.
+    #[serde(default)]
+    pub link_hosts: Vec<String>,
+    /// For a mail connector: the service's own servers, as they sign `Received` and `Authentication-Results`.
+    #[serde(default)]
+    pub trusted_hops: Vec<String>,
+    /// For a mail connector: the tools that read the service's own verdict, to which it may add a later one.
+    #[serde(default)]
+    pub reports_to: Vec<String>,
+    /// For a connector: what the heat map calls its sign-ins. The label when left out.
+    pub sign_in_label: Option<String>,
+    /// For a connector that makes its data up. Only the sample tenant has it.
+    #[serde(default)]
+    pub is_sample: bool,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]
@@ -73,7 +93,9 @@ pub enum Export {
     TestConnection,
     Discover,
     Sync,
+    Fetch,
     Act,
+    ParseImport,
     Learn,
     ParseFeed,
 }
@@ -88,7 +110,9 @@ impl Export {
             Self::TestConnection => "postern_test_connection",
             Self::Learn => "postern_learn",
             Self::ParseFeed => "postern_parse_feed",
+            Self::Fetch => "postern_fetch",
             Self::Act => "postern_act",
+            Self::ParseImport => "postern_parse_import",
         }
     }
 }
@@ -172,6 +196,8 @@ pub struct Feed {
 pub enum EntityType {
     Email,
     File,
+    /// A chat message. Tools are shown it as a text file.
+    Message,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

@@ -1,8 +1,8 @@
 mod service;
 
 use postern_plugin_sdk::{
-    ActInput, ActOutput, Action, Change, Connection, ConnectionReport, Connector, Error, NewEmail, Page, Person,
-    Result, Stream, SyncInput, export, json,
+    Ability, ActInput, ActOutput, Action, Change, Connection, ConnectionReport, Connector, Error, NewEmail, Page,
+    Person, Result, Stream, SyncInput, export, json,
 };
 use service::{Mailbox, Service};
 
@@ -13,15 +13,14 @@ export!(connector: Plugin);
 impl Connector for Plugin {
     fn test_connection(connection: Connection) -> Result<ConnectionReport> {
         let count = Service::new(&connection)?.mailboxes()?.len();
-        Ok(ConnectionReport { summary: format!("Signed in. Mailboxes: {count}."), can_quarantine: true })
+        let summary = format!("Signed in. Mailboxes: {count}.");
+        Ok(ConnectionReport { summary, actions: [Ability::Quarantine].into(), warnings: Vec::new() })
     }
 
     fn discover(connection: Connection) -> Result<Vec<Stream>> {
         let stream = |Mailbox { id, name, address }| Stream {
-            id,
-            label: address.clone(),
             owner: Some(Person { name, addresses: vec![address.to_lowercase()] }),
-            folder_name: None,
+            ..Stream::new(id, address)
         };
         Ok(Service::new(&connection)?.mailboxes()?.into_iter().map(stream).collect())
     }
@@ -37,7 +36,7 @@ impl Connector for Plugin {
         for message in listing.messages {
             let (provider_id, received_at) = (message.id, Some(message.received_at));
             changes.push(match service.download(&provider_id)? {
-                Some(content) => Change::Email(NewEmail { provider_id, content, received_at, is_backfill }),
+                Some(content) => Change::Email(NewEmail::new(provider_id, content, received_at, is_backfill)),
                 None => Change::Skipped { provider_id, reason: "it was deleted meanwhile".into() },
             });
         }
@@ -51,15 +50,15 @@ impl Connector for Plugin {
         let service = Service::new(&input.connection)?;
         let mut output = ActOutput::default();
         match input.action {
-            Action::PrepareQuarantine { provider_id } => output.receipt = json!({ "id": provider_id }),
-            Action::Quarantine { provider_id, .. } => service.set_hidden(&provider_id, true)?,
+            Action::PrepareHold { provider_id, .. } => output.receipt = json!({ "id": provider_id }),
+            Action::Hold { provider_id, .. } => service.set_hidden(&provider_id, true)?,
             Action::Restore { receipt, .. } => {
                 let id = receipt["id"].as_str().ok_or_else(|| Error::invalid("the receipt names no message"))?;
                 service.set_hidden(id, false)?;
                 output.provider_id = Some(id.into());
             }
-            // Never sent, unless the manifest says `can_junk = true`.
-            Action::Junk { .. } => return Err(Error::invalid("this service has no junk folder")),
+            // Only what the manifest's `actions` name is ever sent.
+            _ => return Err(Error::invalid("this service has no such action")),
         }
         Ok(output)
     }

@@ -1,6 +1,6 @@
 //! The connection test.
 
-use postern_plugin_sdk::{ConnectionReport, Error, Result, host};
+use postern_plugin_sdk::{Ability, ConnectionReport, Error, Result, host};
 
 use crate::{account::Account, quarantine};
 
@@ -44,7 +44,8 @@ pub fn run(account: &Account) -> Result<ConnectionReport> {
     };
     let caveat = obstacle.map(|why| format!(" Mail cannot be quarantined: {why}.")).unwrap_or_default();
     let summary = format!("Signed in to {mailboxes}; following {folders}.{caveat}");
-    Ok(ConnectionReport { summary, can_quarantine: obstacle.is_none() })
+    let actions = if obstacle.is_none() { [Ability::Quarantine, Ability::Junk].into() } else { [].into() };
+    Ok(ConnectionReport { summary, actions, warnings: Vec::new() })
 }
 
 fn quoted(names: &[String], separator: &str) -> String {

@@ -9,7 +9,7 @@ mod quarantine;
 mod sync;
 
 use postern_plugin_sdk::{
-    ActInput, ActOutput, Action, Connection, ConnectionReport, Connector, Page, Result, Stream, SyncInput,
+    ActInput, ActOutput, Action, Connection, ConnectionReport, Connector, Error, Page, Result, Stream, SyncInput,
 };
 
 use crate::{account::Account, place::Place};
@@ -41,16 +41,17 @@ impl Connector for Imap {
         let (account, place) = (Account::new(&input.connection)?, Place::of(&input.stream)?);
         let session = account.sign_in(&place.mailbox)?;
         match input.action {
-            Action::PrepareQuarantine { provider_id } => {
+            Action::PrepareHold { provider_id, .. } => {
                 let (found_in, id) = place.locate(&provider_id)?;
                 quarantine::prepare(session, &found_in, id)
             }
-            Action::Quarantine { provider_id, receipt } => {
+            Action::Hold { provider_id, receipt, .. } => {
                 let (found_in, id) = place.locate(&provider_id)?;
                 quarantine::remove(session, &found_in, id, receipt)
             }
             Action::Restore { receipt, content } => quarantine::restore(session, &place, receipt, content),
             Action::Junk { provider_id } => junk::move_there(session, &place, &provider_id),
+            _ => Err(Error::invalid("IMAP has no such action")),
         }
     }
 }

@@ -38,7 +38,7 @@ impl Place {
 
     pub fn stream(&self, owner: Option<Person>) -> Stream {
         let label = format!("{}: {}", self.mailbox, self.folder);
-        Stream { id: self.id(), label, owner, folder_name: Some(self.folder.clone()) }
+        Stream { owner, folder_name: Some(self.folder.clone()), ..Stream::new(self.id(), label) }
     }
 }
 

@@ -60,7 +60,7 @@ pub fn prepare(session: Session, place: &Place, id: MessageId) -> Result<ActOutp
         flags: message.flags,
         internal_date: message.internal_date,
     };
-    Ok(ActOutput { receipt: serde_json::to_value(receipt)?, provider_id: None })
+    Ok(ActOutput::receipt(serde_json::to_value(receipt)?))
 }
 
 pub fn remove(session: Session, place: &Place, id: MessageId, receipt: Value) -> Result<ActOutput> {
@@ -75,7 +75,7 @@ pub fn remove(session: Session, place: &Place, id: MessageId, receipt: Value) ->
             return Err(Error::failed(format!("the server does not let this user delete from {}", place.folder)));
         }
     }
-    Ok(ActOutput { receipt, provider_id: None })
+    Ok(ActOutput::receipt(receipt))
 }
 
 pub fn restore(mut session: Session, place: &Place, receipt: Value, content: Blob) -> Result<ActOutput> {
@@ -90,7 +90,7 @@ pub fn restore(mut session: Session, place: &Place, receipt: Value, content: Blo
         None => folder.append(&before.flags, &before.internal_date, content)?,
     };
     let id = uid.map(|uid| MessageId { uid_validity: folder.uid_validity, uid });
-    Ok(ActOutput { receipt, provider_id: id.map(|id| place.provider_id(&before.folder, id)) })
+    Ok(ActOutput { provider_id: id.map(|id| place.provider_id(&before.folder, id)), ..ActOutput::receipt(receipt) })
 }
 
 pub fn open_at(session: Session, place: &Place, id: MessageId, access: Access) -> Result<Option<Folder>> {

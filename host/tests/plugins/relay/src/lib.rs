@@ -28,7 +28,7 @@ impl Engine for Relay {
         host::log::info(format!("{summary} {}", json!(connection)));
         Ok(ConnectionReport {
             summary: format!("{summary}|{:?}", connection.settings.0.keys().collect::<Vec<_>>()),
-            can_quarantine: false,
+            ..ConnectionReport::default()
         })
     }
 

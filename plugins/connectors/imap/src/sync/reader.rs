@@ -112,12 +112,12 @@ impl<'a> Reader<'a> {
         for uid in &uids[..fitting] {
             let Some(summary) = summaries.get(uid) else { continue };
             match contents.get(uid) {
-                Some(&content) if content.size > 0 => self.changes.push(Change::Email(NewEmail {
-                    provider_id: self.id(*uid),
+                Some(&content) if content.size > 0 => self.changes.push(Change::Email(NewEmail::new(
+                    self.id(*uid),
                     content,
-                    received_at: summary.received_at(),
-                    is_backfill: pass.is_backfill(summary),
-                })),
+                    summary.received_at(),
+                    pass.is_backfill(summary),
+                ))),
                 _ if summary.size > MAX_MESSAGE_BYTES => {
                     self.skip(*uid, format!("it is larger than {} MB", MAX_MESSAGE_BYTES / 1_000_000));
                 }

@@ -1,0 +1,1 @@
+//! Postern's connector for OneDrive.

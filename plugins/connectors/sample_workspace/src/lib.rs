@@ -1,0 +1,1 @@
+//! A connector with made-up files, chat and sign-ins, for the sample tenant.

@@ -1,0 +1,1 @@
+//! What Postern's Google Workspace connectors share.

@@ -1,0 +1,1 @@
+//! What Postern's Microsoft 365 connectors share.
