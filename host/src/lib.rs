@@ -1,6 +1,7 @@
 //! The Postern server and command line. `docs/architecture.md` is the map.
 
 pub mod access;
+pub mod activity;
 pub mod address;
 pub mod api;
 pub mod app_store;
@@ -18,7 +19,9 @@ pub mod exceptions;
 pub mod exports;
 pub mod gateway;
 pub mod ingest;
+pub mod items;
 pub mod jobs;
+pub mod lease;
 pub mod limits;
 pub mod mailer;
 pub mod maintenance;

@@ -65,6 +65,8 @@ limits! {
     max_engine_seconds = 30 up to 3600, "POSTERN_MAX_ENGINE_SECONDS";
     /// The time for one call to a connector, in seconds
     max_connector_seconds = 120 up to 3600, "POSTERN_MAX_CONNECTOR_SECONDS";
+    /// The time for which a connection may report nothing before that raises an event, in seconds
+    max_silence_seconds = 259_200 up to 100_000_000, "POSTERN_MAX_SILENCE_SECONDS";
     /// The largest plugin package, packed or unpacked, in MB
     max_package_mb = 50 up to 900, "POSTERN_MAX_PACKAGE_MB";
     /// The most SMTP connections at once
@@ -98,6 +100,10 @@ impl Limits {
 
     pub fn connector_deadline(&self) -> Duration {
         Duration::from_secs(self.max_connector_seconds)
+    }
+
+    pub fn silent_feed(&self) -> Duration {
+        Duration::from_secs(self.max_silence_seconds)
     }
 
     pub fn engine_deadline(&self) -> Duration {

@@ -70,9 +70,9 @@ class Trial {
   }
 
   async restore(name: string): Promise<void> {
-    const { email_id, id, entityId } = await this.details(name);
+    const { email_id, copy_id, entityId } = await this.details(name);
     if (this.standIn.kind !== 'email') return void (await this.portal.act(entityId, 'restore'));
-    await this.portal.api('PUT', `/emails/${String(email_id)}/copies/${String(id)}`, { is_quarantine: false });
+    await this.portal.api('PUT', `/emails/${String(email_id)}/copies/${String(copy_id)}`, { is_quarantine: false });
   }
 }
 

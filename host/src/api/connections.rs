@@ -15,14 +15,19 @@ use super::{
     apps::{AppPath, NextStep, plugin_id},
     caller::{Caller, Credential},
     extract::{Json, Path, Query},
+    profiles::{Rows, rows},
 };
 use crate::{
-    access::roles::Permission::ManageApps,
+    access::roles::Permission::{ManageApps, ReadApps},
     connections::{self, Configured, ConnectionForm, authorize},
     error::{Error, Result},
     node::Node,
     plugins::Plugin,
-    sync,
+    sync::{
+        self,
+        hints::{self, Waiting},
+    },
+    tenants::Flags,
 };
 
 pub fn routes() -> Routes {
@@ -33,6 +38,8 @@ pub fn routes() -> Routes {
         .routes(routes!(sync_now))
         .routes(routes!(authorize_connection))
         .routes(routes!(oauth_callback))
+        .routes(routes!(read_work))
+        .routes(routes!(web_notifications))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -179,4 +186,36 @@ async fn oauth_callback(credential: Credential, node: State, Query(callback): Qu
     };
     let query = failure.map(|detail| format!("?oauth_error={}", encode(&detail))).unwrap_or_default();
     Ok(Redirect::to(&format!("/t/{}/apps/{app_id}{query}", encode(&caller.tenant.name))))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Work {
+    /// Scans, actions and mail that are running, or due within 20 seconds.
+    waiting: i64,
+}
+
+/// How much work is under way
+#[utoipa::path(get, path = "/work", responses((status = OK, body = Work)))]
+async fn read_work(caller: Caller) -> Result<Json<Work>> {
+    Ok(Json(Work { waiting: sync::waiting_jobs(caller.permit(ReadApps)?).await? }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct AboutItem {
+    /// Only those about this file or message.
+    entity_id: Option<Id>,
+}
+
+/// Up to 100 changes that services have told of and that are not yet fetched, the failing ones first
+#[utoipa::path(get, path = "/sql_queries/troubleshoot/web_notifications", params(AboutItem), responses((status = OK, body = inline(Rows<Waiting>))))]
+async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Result<Json<Rows<Waiting>>> {
+    let db = caller.permit(ManageApps)?;
+    if !caller.tenant.config.flags.is_on(Flags::TROUBLESHOOTING) {
+        return Err(Error::conflict("feature_off", format!("The flag {} is off.", Flags::TROUBLESHOOTING)));
+    }
+    if let Some(id) = about.entity_id {
+        crate::entities::find(db, id).await?;
+    }
+    hints::list(db, about.entity_id).await.map(rows)
 }

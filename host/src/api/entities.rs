@@ -10,21 +10,31 @@ use super::{
     Routes, State,
     caller::Caller,
     extract::{Json, Path},
+    profiles::checked,
 };
 use crate::{
     access::roles::Permission,
+    directory::EntryKind,
     entities::{
         self, EntityType,
         email::{self, EmailProfile},
         file::{self, FileProfile},
+        people::{self, PersonProfile},
+        statistics::{self, AppStatistics},
     },
     error::{Error, Result},
+    items::{self, profile::MessageProfile},
     scan,
     tenants::Flags,
 };
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(read_entity)).routes(routes!(rescan)).routes(routes!(identify))
+    Routes::new()
+        .routes(routes!(read_entity))
+        .routes(routes!(rescan))
+        .routes(routes!(identify))
+        .routes(routes!(read_in_app))
+        .routes(routes!(app_statistics))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -40,12 +50,16 @@ pub struct EntityPath {
 pub enum Profile {
     Email(Box<EmailProfile>),
     File(Box<FileProfile>),
+    Message(Box<MessageProfile>),
+    User(Box<PersonProfile>),
+    Group(Box<PersonProfile>),
 }
 
 pub async fn profile(db: &TenantDb, flags: &Flags, entity_type: EntityType, id: Id) -> Result<Profile> {
     match entity_type {
         EntityType::Email => email::profile(db, id).await.map(|profile| Profile::Email(Box::new(profile))),
         EntityType::File => file::profile(db, flags, id).await.map(|profile| Profile::File(Box::new(profile))),
+        EntityType::Message => items::profile::message(db, id).await.map(|profile| Profile::Message(Box::new(profile))),
     }
 }
 
@@ -55,6 +69,38 @@ async fn read_entity(caller: Caller, Path(at): Path<EntityPath>) -> Result<Json<
     profile(caller.permit(Permission::ReadEntities)?, &caller.tenant.config.flags, at.entity_type, at.id)
         .await
         .map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct InAppPath {
+    /// The entity's source, or `common` for any.
+    app: String,
+    id: Id,
+}
+
+/// The profile of an entity of any type, users and groups included
+#[utoipa::path(get, path = "/apps/{app}/entity/{id}", params(InAppPath), responses((status = OK, body = Profile)))]
+async fn read_in_app(caller: Caller, Path(InAppPath { app, id }): Path<InAppPath>) -> Result<Json<Profile>> {
+    let db = caller.permit(Permission::ReadEntities)?;
+    if let Some(entry) = people::find(db, id).await? {
+        let profile = Box::new(people::profile(caller.permit(Permission::ReadDirectory)?, entry.kind, id, None).await?);
+        return Ok(Json(if entry.kind == EntryKind::User { Profile::User(profile) } else { Profile::Group(profile) }));
+    }
+    let entity_type = entities::find(db, id).await?.entity_type;
+    profile(db, &caller.tenant.config.flags, entity_type, checked(db, &app, entity_type, id).await?).await.map(Json)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Statistics {
+    /// By app id.
+    apps: std::collections::BTreeMap<String, AppStatistics>,
+}
+
+/// How much each app has brought in, and what was found in it
+#[utoipa::path(get, path = "/apps/statistics", responses((status = OK, body = Statistics)))]
+async fn app_statistics(caller: Caller) -> Result<Json<Statistics>> {
+    Ok(Json(Statistics { apps: statistics::by_app(caller.permit(Permission::ReadEntities)?).await? }))
 }
 
 #[derive(Deserialize, ToSchema)]

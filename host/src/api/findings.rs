@@ -159,7 +159,7 @@ async fn findings(caller: Caller, Query(of): Query<OfEntity>, Query(only): Query
 }
 
 #[derive(Serialize, ToSchema)]
-struct LinkRow {
+pub struct LinkRow {
     url: String,
     text: String,
     /// `text`, `html`, `document` or `qr_code`.
@@ -180,6 +180,10 @@ struct LinkList {
 /// An entity's links, with what was found about each
 #[utoipa::path(get, path = "/sp_findings/get_sp_link_bulk", params(OfEntity), responses((status = OK, body = LinkList)))]
 async fn links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<LinkList>> {
+    Ok(Json(LinkList { links: read_links(&caller, &of).await? }))
+}
+
+pub async fn read_links(caller: &Caller, of: &OfEntity) -> Result<Vec<LinkRow>> {
     let db = caller.permit(ReadContent)?;
     let findings = placed(current(db, of.entity_id).await?);
     let rows = Facts::read(db, of.entity_id).await?.links.into_iter().map(|link| {
@@ -200,7 +204,7 @@ async fn links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<LinkLi
         .actor
         .record_alone(db, "content.read", &of.entity_id.to_string(), serde_json::json!({ "part": "links" }))
         .await?;
-    Ok(Json(LinkList { links }))
+    Ok(links)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -226,6 +230,7 @@ async fn attachments_preview(caller: Caller, Query(of): Query<OfEntity>) -> Resu
     let files = match entities::find(db, of.entity_id).await?.entity_type {
         EntityType::Email => file::attachments(db, flags, of.entity_id).await?,
         EntityType::File => vec![file::profile(db, flags, of.entity_id).await?],
+        EntityType::Message => Vec::new(),
     };
     let mut attachments = Vec::new();
     for file in files.into_iter().take(MAX_FILES) {

@@ -72,7 +72,7 @@ struct SharedEntity {
     tenant: String,
     brand: Brand,
     expires_at: Time,
-    /// Without Bcc.
+    /// Without Bcc, and without anything about sharing.
     entity: Profile,
 }
 
@@ -96,8 +96,11 @@ async fn open_link(
     let (tenant, db) = (node.tenant(link.tenant).await?, node.store.tenant(link.tenant));
     let mut entity =
         profile(&db, &tenant.config.flags, entities::find(&db, link.entity).await?.entity_type, link.entity).await?;
-    if let Profile::Email(email) = &mut entity {
-        email.addressing.0.bcc.clear();
+    match &mut entity {
+        Profile::Email(email) => email.addressing.0.bcc.clear(),
+        Profile::File(file) => file.item = Default::default(),
+        Profile::Message(message) => message.item = Default::default(),
+        Profile::User(_) | Profile::Group(_) => {}
     }
     Ok(Json(SharedEntity {
         tenant: tenant.name.clone(),

@@ -1,5 +1,6 @@
 //! The HTTP surface: thin handlers, a file for each resource, each carrying its own OpenAPI description.
 
+mod aliases;
 mod apps;
 mod audit;
 mod auth;
@@ -20,11 +21,13 @@ mod feeds;
 mod findings;
 mod gateway;
 mod imports;
+mod items;
 mod links;
 mod members;
 mod meta;
 mod openapi;
 mod operator;
+mod people;
 mod problem;
 mod profiles;
 mod protection;
@@ -48,6 +51,7 @@ type State = axum::extract::State<Arc<Node>>;
 
 fn routes() -> Routes {
     let v1 = [
+        aliases::routes(),
         apps::routes(),
         audit::routes(),
         auth::routes(),
@@ -66,9 +70,11 @@ fn routes() -> Routes {
         findings::routes(),
         gateway::routes(),
         imports::routes(),
+        items::routes(),
         links::routes(),
         members::routes(),
         operator::routes(),
+        people::routes(),
         profiles::routes(),
         protection::routes(),
         query::routes(),

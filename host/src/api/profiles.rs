@@ -43,9 +43,16 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Deserialize, IntoParams)]
-struct InApp {
+#[into_params(parameter_in = Path)]
+pub struct InApp {
     /// The entity's source, or `common` for any.
-    app: String,
+    pub app: String,
+}
+
+impl InApp {
+    pub fn only(&self) -> Option<&str> {
+        Some(self.app.as_str()).filter(|app| *app != ANY_APP)
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -61,12 +68,12 @@ struct OfEmail {
 }
 
 #[derive(Serialize, ToSchema)]
-struct Rows<T> {
+pub struct Rows<T> {
     rows: Vec<T>,
     total_rows: usize,
 }
 
-fn rows<T>(rows: Vec<T>) -> Json<Rows<T>> {
+pub fn rows<T>(rows: Vec<T>) -> Json<Rows<T>> {
     Json(Rows { total_rows: rows.len(), rows })
 }
 

@@ -13,7 +13,7 @@ use std::{
 pub use app::*;
 pub use offers::{Offer, Origin};
 use postern_registry::{Manifest, PANEL_FOLDER, Tool};
-use postern_store::TenantDb;
+use postern_store::{TenantDb, sql};
 
 use self::{categories::Family, licenses::License};
 use crate::{
@@ -55,7 +55,10 @@ impl AppStore {
             pins.iter()
                 .any(|pin| pin.id == offer.manifest.id && pin.version == Some(offer.manifest.version.to_string()))
         };
-        offers.values_mut().for_each(|versions| versions.retain(|offer| !offer.is_dev() || is_pinned(offer)));
+        let is_sample: bool = db.scalar(sql!("SELECT is_sample FROM tenants WHERE id = $tenant")).await?;
+        let is_offered =
+            |offer: &Offer| (!offer.is_dev() || is_pinned(offer)) && (is_sample || !offer.manifest.is_sample);
+        offers.values_mut().for_each(|versions| versions.retain(is_offered));
         Ok(Self {
             registries,
             trust,
@@ -163,7 +166,7 @@ impl AppStore {
             authentication_fields: manifest.credentials.iter().map(Into::into).collect(),
             alert_only_rules: manifest.is_connector()
                 && !connections.is_empty()
-                && connections.iter().all(|connection| !connection.can_quarantine),
+                && connections.iter().all(|connection| connection.actions.is_empty()),
             options: AppOptions {
                 sends_content_outside: permissions::sends_content_outside(manifest),
                 has_many_connections: manifest.is_connector(),

@@ -171,3 +171,17 @@ pub async fn load_engines(
     };
     Ok(stored.into_iter().filter_map(open).collect())
 }
+
+/// The hosts of links to each connection's files.
+pub async fn link_hosts(db: &TenantDb, key: &SecretKey, plugins: &[Arc<Plugin>]) -> Result<Vec<(Id, String)>> {
+    let mut hosts = Vec::new();
+    for manifest in plugins.iter().map(|plugin| plugin.manifest()).filter(|one| !one.link_hosts.is_empty()) {
+        let of_app = sql!("SELECT * FROM connections WHERE tenant_id = $tenant AND app_id = $1", manifest.id);
+        for stored in db.all::<Stored>(of_app).await? {
+            let connection = stored.open(manifest, db.tenant_id(), key);
+            hosts
+                .extend(manifest.link_hosts.iter().filter_map(|one| Some((connection.id, connection.fill(one).ok()?))));
+        }
+    }
+    Ok(hosts)
+}

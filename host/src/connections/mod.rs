@@ -3,13 +3,14 @@
 pub mod authorize;
 mod configured;
 mod form;
+pub mod health;
 pub mod status;
 
 use std::{sync::Arc, time::Duration};
 
-pub use configured::{Configured, load, load_engines};
+pub use configured::{Configured, link_hosts, load, load_engines};
 pub use form::ConnectionForm;
-use postern_plugin_sdk::ConnectionReport;
+use postern_plugin_sdk::{Ability, ConnectionReport};
 use postern_registry::{Export, Grant};
 use postern_store::{Id, Json, TenantDb, TenantTx, Time, sql};
 use serde_json::json;
@@ -24,6 +25,7 @@ use crate::{
 };
 
 const DEFAULT_BACKFILL_DAYS: u32 = 30;
+const MAX_WARNINGS: usize = 20;
 
 /// A form that has been checked and tested, and is ready for [`Tested::save`].
 pub struct Tested {
@@ -97,11 +99,20 @@ pub async fn retest(
 }
 
 async fn record_success(tx: &mut TenantTx, plugin: &Plugin, id: Id, report: &ConnectionReport) -> Result<()> {
-    let can_quarantine = report.can_quarantine && plugin.manifest().exports.contains(&Export::Act);
-    let summary: String = report.summary.chars().take(500).collect();
-    let text = "UPDATE connections SET summary = $2, can_quarantine = $3, error = NULL, needs_person = FALSE, needs_authorization = FALSE
-                WHERE tenant_id = $tenant AND id = $1";
-    tx.execute(sql!(text, id, summary, can_quarantine)).await?;
+    let actions = &report.actions & &plugin.manifest().actions;
+    let sentence = |text: &String| text.chars().take(500).collect::<String>();
+    let warnings: Vec<_> = report.warnings.iter().take(MAX_WARNINGS).map(sentence).collect();
+    tx.execute(sql!(
+        "UPDATE connections SET summary = $2, can_quarantine = $3, actions = $4, warnings = $5, error = NULL,
+                needs_person = FALSE, needs_authorization = FALSE
+         WHERE tenant_id = $tenant AND id = $1",
+        id,
+        sentence(&report.summary),
+        actions.contains(&Ability::Quarantine),
+        Json(&actions),
+        Json(warnings)
+    ))
+    .await?;
     if plugin.manifest().is_connector() {
         sync::restart(tx, id).await?;
     }
@@ -165,15 +176,17 @@ pub async fn ids(tx: &mut TenantTx, app_id: &str) -> Result<Vec<Id>> {
 
 /// Removes it with its secrets and cursors. What it brought in stays.
 pub async fn remove(tx: &mut TenantTx, actor: &Actor, id: Id) -> Result<()> {
-    let text = "SELECT COUNT(*) FROM email_copies WHERE tenant_id = $tenant AND connection_id = $1 AND is_quarantine";
+    let text = "SELECT (SELECT COUNT(*) FROM email_copies WHERE tenant_id = $tenant AND connection_id = $1 AND is_quarantine)
+                     + (SELECT COUNT(*) FROM items WHERE tenant_id = $tenant AND connection_id = $1 AND hold IN ('quarantine', 'tombstone'))";
     let held: i64 = tx.scalar(sql!(text, id)).await?;
     if held > 0 {
         let detail = format!(
-            "Mail in quarantine ({held}) can be restored only through this connection. Restore it first, or disable the app."
+            "What is in quarantine ({held}) can be restored only through this connection. Restore it first, or disable the app."
         );
         return Err(Error::conflict("holds_quarantined_mail", detail));
     }
     found(tx.execute(sql!("DELETE FROM connections WHERE tenant_id = $tenant AND id = $1", id)).await?, "connection")?;
+    health::forget(tx, id).await?;
     tenants::mark_changed(tx).await?;
     actor.record(tx, "connection.removed", &id.to_string(), json!({})).await
 }

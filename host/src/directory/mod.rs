@@ -1,7 +1,9 @@
 //! A tenant's people and groups, each with a primary address and aliases.
 
+pub mod accounts;
 pub mod import;
 mod lookup;
+mod merge;
 mod rows;
 
 pub use lookup::Directory;

@@ -21,6 +21,14 @@ pub(super) async fn list_within(tx: &mut TenantTx) -> Result<Vec<DirectoryEntry>
     Ok(assemble(tx.all(sql!(ENTRIES)).await?, tx.all(sql!(MEMBERS)).await?))
 }
 
+pub(super) async fn read(tx: &mut TenantTx, id: Id) -> Result<Option<DirectoryEntry>> {
+    let text = "SELECT e.id, e.kind, e.name, a.address
+        FROM directory_entries e LEFT JOIN directory_addresses a ON a.tenant_id = e.tenant_id AND a.entry_id = e.id
+        WHERE e.tenant_id = $tenant AND e.id = $1 ORDER BY a.is_primary DESC, a.address";
+    let members = "SELECT group_id, member_id FROM directory_members WHERE tenant_id = $tenant AND group_id = $1";
+    Ok(assemble(tx.all(sql!(text, id)).await?, tx.all(sql!(members, id)).await?).pop())
+}
+
 fn assemble(rows: Vec<(Id, EntryKind, String, Option<String>)>, memberships: Vec<(Id, Id)>) -> Vec<DirectoryEntry> {
     let mut members: HashMap<Id, Vec<Id>> = HashMap::new();
     for (group, member) in memberships {

@@ -1,4 +1,4 @@
-//! A file's profile, whether it is an attachment or stands alone.
+//! A file's profile, whether it is an attachment, lives in a drive or a chat, or was uploaded.
 
 use postern_store::{Id, TenantDb, Time, sql};
 use serde::Serialize;
@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{
     error::{Error, Result},
+    items::{self, Hold, profile::ItemFields},
     scan::Verdict,
     tenants::Flags,
 };
@@ -23,23 +24,35 @@ pub struct FileProfile {
     pub mime_type: String,
     /// Null when the tenant's flags hide it, like `sha256`.
     pub md5: Option<String>,
-    pub sha1: String,
+    /// Null when its bytes could not be had.
+    pub sha1: Option<String>,
     pub sha256: Option<String>,
-    /// The email that carried it.
+    /// The email or chat message that carried it.
     pub attached_to: Option<Id>,
-    /// That email's subject.
+    /// That email's subject, or the folder that it is in.
     pub parent_title: Option<String>,
+    /// The Message-ID of that email, or the provider's id of that chat message.
+    pub message_id: Option<String>,
+    #[serde(rename = "sent_at")]
+    pub sent_at: Option<Time>,
+    /// For an attachment: whether any copy of its email is.
+    pub is_quarantine: bool,
     #[serde(rename = "entity_security_result")]
     pub verdict: Verdict,
     #[serde(rename = "received_at")]
     pub received_at: Time,
+    #[serde(flatten)]
+    #[sqlx(skip)]
+    pub item: ItemFields,
 }
 
 macro_rules! select_files {
     ($condition:literal) => {
         concat!(
             "SELECT e.id AS entity_id, e.app_id AS source, f.name AS title, e.size AS file_size, f.mime_type, f.md5, f.sha1,
-                    f.sha256, e.parent_id AS attached_to, m.subject AS parent_title, e.verdict, e.received_at
+                    f.sha256, e.parent_id AS attached_to, m.subject AS parent_title, e.verdict, e.received_at, m.message_id, m.sent_at,
+                    EXISTS (SELECT 1 FROM email_copies c WHERE c.tenant_id = e.tenant_id AND c.email_id = e.parent_id
+                            AND c.is_quarantine) AS is_quarantine
              FROM entities e JOIN files f ON f.tenant_id = e.tenant_id AND f.id = e.id
              LEFT JOIN emails m ON m.tenant_id = e.tenant_id AND m.id = e.parent_id
              WHERE e.tenant_id = $tenant AND ",
@@ -50,7 +63,17 @@ macro_rules! select_files {
 
 pub async fn profile(db: &TenantDb, flags: &Flags, id: Id) -> Result<FileProfile> {
     let file: Option<FileProfile> = db.optional(sql!(select_files!("e.id = $1"), id)).await?;
-    file.map(|file| file.shown_under(flags)).ok_or_else(|| Error::not_found("file"))
+    let file = file.ok_or_else(|| Error::not_found("file"))?.shown_under(flags);
+    let Some(item) = items::optional(db, id).await? else { return Ok(file) };
+    Ok(FileProfile {
+        attached_to: items::profile::carrier(db, &item).await?,
+        parent_title: item.folder_name.clone(),
+        message_id: item.attached_to.clone(),
+        sent_at: item.made_at.filter(|_| item.chat.is_some()),
+        is_quarantine: item.hold == Some(Hold::Quarantine),
+        item: ItemFields::of(db, item).await?,
+        ..file
+    })
 }
 
 pub async fn attachments(db: &TenantDb, flags: &Flags, email: Id) -> Result<Vec<FileProfile>> {

@@ -3,21 +3,26 @@
 pub mod email;
 pub mod file;
 pub mod links;
+pub mod people;
 pub mod similar;
+pub mod statistics;
 
 use postern_mail::Content;
 use postern_store::{Id, Json, TenantDb, blobs, fold, sql, words};
 
 use crate::{
     error::{Error, Result},
+    items::Item,
     limits::Limits,
-    scan::{Subject, Verdict, correction::Correction},
+    scan::{ScanResult, Subject, Verdict, correction::Correction},
 };
 
 words! {
     pub enum EntityType {
         Email = "email",
         File = "file",
+        /// In a chat.
+        Message = "message",
     }
 }
 
@@ -31,6 +36,7 @@ pub struct Entity {
     pub corrected_verdict: Option<Verdict>,
     pub correction: Option<Json<Correction>>,
     pub scans: i64,
+    pub first_scan: i64,
 }
 
 pub async fn find(db: &TenantDb, id: Id) -> Result<Entity> {
@@ -45,6 +51,8 @@ pub async fn identify(db: &TenantDb, identifier: &str) -> Result<Vec<Entity>> {
         "SELECT * FROM entities WHERE tenant_id = $tenant AND id IN (
              SELECT id FROM emails WHERE tenant_id = $tenant AND message_id_fold = $1
              UNION SELECT id FROM entities WHERE tenant_id = $tenant AND provider_id = $2
+             UNION SELECT id FROM items WHERE tenant_id = $tenant AND provider_id = $2
+             UNION SELECT email_id FROM email_copies WHERE tenant_id = $tenant AND provider_id = $2
              UNION SELECT $3)
          ORDER BY id DESC LIMIT 100",
         fold(identifier.trim_start_matches('<').trim_end_matches('>')),
@@ -54,14 +62,47 @@ pub async fn identify(db: &TenantDb, identifier: &str) -> Result<Vec<Entity>> {
     Ok(db.all(statement).await?)
 }
 
-/// Parses the original bytes of an entity that is no attachment.
+/// Where the bytes are of an entity that is no attachment.
+#[derive(sqlx_macros::FromRow)]
+pub struct Original {
+    pub entity_type: EntityType,
+    pub is_item: bool,
+    sha256: Option<String>,
+    file_name: Option<String>,
+    /// Why an item has none.
+    pub unread: Option<Json<ScanResult>>,
+}
+
+impl Original {
+    pub async fn find(db: &TenantDb, id: Id) -> Result<Self> {
+        let text =
+            "SELECT e.entity_type, i.id IS NOT NULL AS is_item, COALESCE(e.blob_sha256, i.blob_sha256) AS sha256,
+                           f.name AS file_name, i.unread
+                    FROM entities e LEFT JOIN files f ON f.tenant_id = e.tenant_id AND f.id = e.id
+                    LEFT JOIN items i ON i.tenant_id = e.tenant_id AND i.id = e.id
+                    WHERE e.tenant_id = $tenant AND e.id = $1 AND e.parent_id IS NULL";
+        db.optional(sql!(text, id)).await?.ok_or_else(|| Error::not_found("entity"))
+    }
+
+    pub fn is_still(&self, item: &Item) -> bool {
+        self.sha256 == item.blob_sha256 && self.file_name.as_ref().is_none_or(|name| *name == item.title)
+    }
+
+    pub async fn read(&self, db: &TenantDb, limits: Limits) -> Result<Subject> {
+        let Some(sha256) = &self.sha256 else {
+            let why = self.unread.as_ref().and_then(|result| result.reason.as_deref()).unwrap_or_default();
+            return Err(Error::conflict("no_content", format!("Postern does not have its content. {why}")));
+        };
+        let bytes = blobs::read(db, sha256).await?;
+        let (name, content) = match self.entity_type {
+            EntityType::Email => (String::new(), Content::Email(bytes)),
+            EntityType::File => (self.file_name.clone().unwrap_or_default(), Content::File(bytes)),
+            EntityType::Message => ("message.txt".into(), Content::File(bytes)),
+        };
+        Subject::parse_off_thread(name, content, limits).await
+    }
+}
+
 pub async fn read_subject(db: &TenantDb, id: Id, limits: Limits) -> Result<Subject> {
-    let text =
-        "SELECT e.blob_sha256, f.name FROM entities e LEFT JOIN files f ON f.tenant_id = e.tenant_id AND f.id = e.id
-                WHERE e.tenant_id = $tenant AND e.id = $1 AND e.blob_sha256 IS NOT NULL";
-    let (sha256, file_name): (String, Option<String>) =
-        db.optional(sql!(text, id)).await?.ok_or_else(|| Error::not_found("entity"))?;
-    let bytes = blobs::read(db, &sha256).await?;
-    let content = if file_name.is_some() { Content::File(bytes) } else { Content::Email(bytes) };
-    Subject::parse_off_thread(file_name.unwrap_or_default(), content, limits).await
+    Original::find(db, id).await?.read(db, limits).await
 }

@@ -3,8 +3,10 @@
 mod alerts;
 pub mod blocks;
 pub mod campaign;
+pub mod conditions;
 pub mod decide;
 mod fields;
+pub mod items;
 pub mod queue;
 mod raise;
 pub mod reporting;
@@ -13,7 +15,7 @@ pub mod triage;
 
 pub use EventState as State;
 use postern_store::{Id, TenantDb, TenantTx, Time, sql, words};
-pub use raise::{Handling, follow_corrections, raise, settle};
+pub use raise::{About, Handling, follow_corrections, raise, settle};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -33,7 +35,11 @@ words! {
         Spam = "spam",
         NotScanned = "not_scanned",
         ReportedPhishing = "reported_phishing",
+        /// A rule has fired on a file or a message in which nothing harmful was found.
+        Exposure = "exposure",
         Suspicious = "suspicious",
+        /// A connection has stopped or fallen silent.
+        Connection = "connection",
         Dlp = "dlp",
         Phishing = "phishing",
         Malware = "malware",
@@ -45,8 +51,8 @@ impl EventType {
         match self {
             Self::Spam => 1,
             Self::NotScanned => 2,
-            Self::ReportedPhishing | Self::Suspicious => 3,
-            Self::Dlp | Self::Phishing => 4,
+            Self::ReportedPhishing | Self::Exposure | Self::Suspicious => 3,
+            Self::Connection | Self::Dlp | Self::Phishing => 4,
             Self::Malware => 5,
         }
     }
@@ -57,6 +63,8 @@ impl EventType {
             Self::NotScanned => "Not scanned",
             Self::ReportedPhishing => "Reported phishing",
             Self::Suspicious => "Suspicious",
+            Self::Exposure => "Exposure",
+            Self::Connection => "Connection trouble",
             Self::Dlp => "Data leak",
             Self::Phishing => "Phishing",
             Self::Malware => "Malware",
@@ -122,9 +130,13 @@ async fn find_in(tx: &mut TenantTx, id: Id) -> Result<Event> {
 
 /// The event about an entity's content, locked until the transaction ends.
 async fn lock_of_entity(tx: &mut TenantTx, entity: Id) -> Result<Option<Event>> {
+    lock_on_topic(tx, entity, CONTENT).await
+}
+
+async fn lock_on_topic(tx: &mut TenantTx, entity: Id, topic: &str) -> Result<Option<Event>> {
     let text =
         "UPDATE events SET state = state WHERE tenant_id = $tenant AND entity_id = $1 AND topic = $2 RETURNING *";
-    Ok(tx.optional(sql!(text, entity, CONTENT)).await?)
+    Ok(tx.optional(sql!(text, entity, topic)).await?)
 }
 
 /// Makes reports and decisions take turns, as each touches many events.
@@ -148,7 +160,7 @@ pub async fn history(db: &TenantDb, event: &Event) -> Result<Vec<AuditEntry>> {
                         AND (action LIKE 'event.%' OR action LIKE 'report.%' OR action = 'email.classified')
                         ORDER BY id DESC LIMIT 500) decisions
          UNION ALL
-         SELECT * FROM (SELECT * FROM audit_log WHERE tenant_id = $tenant AND target = $1 AND action LIKE 'copy.%'
+         SELECT * FROM (SELECT * FROM audit_log WHERE tenant_id = $tenant AND target = $1 AND (action LIKE 'copy.%' OR action LIKE 'item.%')
                         ORDER BY id DESC LIMIT 20) moves
          ORDER BY id DESC",
         event.entity_id.to_string()

@@ -55,7 +55,7 @@ pub(super) async fn read(tx: &mut TenantTx, entity: Id) -> Result<Judged> {
 }
 
 /// Spam, and what could not be scanned, are too common to work unless someone is waiting for them.
-fn type_of(verdict: Verdict, is_held: bool) -> Option<EventType> {
+pub(super) fn type_of(verdict: Verdict, is_held: bool) -> Option<EventType> {
     match verdict {
         Verdict::Malware => Some(EventType::Malware),
         Verdict::Phishing => Some(EventType::Phishing),
@@ -115,7 +115,7 @@ pub async fn follow_corrections(tx: &mut TenantTx, emails: &[Id]) -> Result<()> 
     Ok(())
 }
 
-async fn close_if_harmless(tx: &mut TenantTx, event: &Event, judged: &Judged) -> Result<()> {
+pub(super) async fn close_if_harmless(tx: &mut TenantTx, event: &Event, judged: &Judged) -> Result<()> {
     let state = match (event.event_type, judged.verdict) {
         _ if !event.state.is_open() => return Ok(()),
         // Engines that found nothing in the first place cannot refute a person.
@@ -132,7 +132,7 @@ async fn close_if_harmless(tx: &mut TenantTx, event: &Event, judged: &Judged) ->
 }
 
 /// The gravest finding of a result that gave the verdict.
-async fn summary(tx: &mut TenantTx, judged: &Judged) -> Result<String> {
+pub(super) async fn summary(tx: &mut TenantTx, judged: &Judged) -> Result<String> {
     let statement = sql!(
         "SELECT r.findings, r.reason FROM entities e
          JOIN results r ON r.tenant_id = e.tenant_id AND r.entity_id = e.id AND r.scan = e.scans
@@ -195,6 +195,23 @@ pub(super) async fn retype(tx: &mut TenantTx, event: &Event, event_type: EventTy
     tx.execute(sql!(text, event.id, event_type, event_type.severity(), summary, fold(summary), Time::now())).await?;
     let details = json!({ "from": event.event_type, "to": event_type });
     Actor::system().record(tx, "event.type_changed", &event.entity_id.to_string(), details).await
+}
+
+/// For an event whose trouble has come back, or has changed.
+pub(super) async fn refresh(tx: &mut TenantTx, event: &Event, about: &About, summary: &str) -> Result<()> {
+    tx.execute(sql!(
+        "UPDATE events SET title = $2, title_fold = $3, summary = $4, summary_fold = $5, campaign = $6, seen_at = $7
+         WHERE tenant_id = $tenant AND id = $1",
+        event.id,
+        about.title,
+        fold(&about.title),
+        summary,
+        fold(summary),
+        about.campaign,
+        about.seen_at
+    ))
+    .await?;
+    Ok(())
 }
 
 /// Records what an action on an entity means for its event, if it has one. Gives whether that changed.

@@ -57,7 +57,7 @@ impl Values {
             let file = file::profile(db, &Flags::default(), id).await?;
             (values.md5, values.sha256, values.file_type) = (file.md5, file.sha256, file.extension);
         }
-        if let Some(email_id) = if values.is_file { entity.parent_id } else { Some(id) } {
+        if let Some(email_id) = if entity.entity_type == EntityType::Email { Some(id) } else { entity.parent_id } {
             let email = email::profile(db, email_id).await?;
             let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
             values.rule = Rule {

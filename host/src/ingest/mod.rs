@@ -8,7 +8,7 @@ mod sightings;
 pub mod smtp;
 mod twins;
 
-use postern_plugin_sdk::Stream;
+use postern_plugin_sdk::{NewEmail, Stream};
 use postern_store::{Id, TenantDb, Time, blobs, jobs::Priority, sql};
 
 use self::{
@@ -41,7 +41,7 @@ pub struct Arrival<'a> {
 pub struct Delivery<'a> {
     pub connection: Id,
     pub stream: &'a Stream,
-    pub provider_id: &'a str,
+    pub email: &'a NewEmail,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -1,19 +1,22 @@
 //! Mints and renews access tokens, so that no plugin has to hold a secret.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use axum::http::{HeaderValue, Method, header};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use postern_plugin_sdk::{Error, ErrorKind, Result};
+use postern_plugin_sdk::{Error, ErrorKind, Fields, Result};
 use postern_registry::{Credential, Grant, OAuth};
 use postern_store::{Time, sql};
-use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
-use rustls::pki_types::{PrivateKeyDer, pem::PemObject};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::{Outbound, allowed::shown, http::Outgoing};
+use super::{
+    Outbound,
+    allowed::shown,
+    assertion,
+    http::{Incoming, Outgoing},
+};
 use crate::connections::Configured;
 
 const MAX_ANSWER_BYTES: usize = 1 << 20;
@@ -22,6 +25,8 @@ const MARGIN: Duration = Duration::from_secs(60);
 /// For a token whose answer names no lifetime.
 const ASSUMED_LIFETIME_SECONDS: u64 = 25 * 60;
 const SEAL_PURPOSE: &str = "tokens";
+const JWT_BEARER: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
+const CLIENT_ASSERTION: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 
 /// Locked while minting, as a refresh token may work only once.
 pub type Slot = Arc<Mutex<Option<Tokens>>>;
@@ -31,6 +36,9 @@ pub struct Tokens {
     access_token: String,
     refresh_token: Option<String>,
     expires_at: Time,
+    /// The manifest's `more_tokens`.
+    more: BTreeMap<String, String>,
+    granted: Vec<String>,
 }
 
 /// A connection's OAuth credential.
@@ -41,26 +49,48 @@ pub struct Client<'a> {
     pub oauth: &'a OAuth,
 }
 
+/// Which token a request needs.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted<'a> {
+    pub subject: Option<&'a str>,
+    pub scope: Option<&'a str>,
+    /// A token that the service has just refused.
+    pub rejected: Option<&'a str>,
+}
+
+pub struct Token {
+    pub value: String,
+    pub granted: Vec<String>,
+}
+
+impl Tokens {
+    fn value(&self, scope: Option<&str>) -> &String {
+        scope.and_then(|scope| self.more.get(scope)).unwrap_or(&self.access_token)
+    }
+}
+
 impl Client<'_> {
-    /// `rejected` is a token that the service has just refused.
-    pub async fn access_token(&self, subject: Option<&str>, rejected: Option<&str>) -> Result<String> {
+    pub async fn access_token(&self, Wanted { subject, scope: asked, rejected }: Wanted<'_>) -> Result<Token> {
         let subject = subject.filter(|_| self.oauth.grant == Grant::JwtBearer);
-        let slot = self.slot(subject);
+        let scope = asked.and_then(|asked| self.further_scope(asked)).map_or_else(|| self.scope(), Ok)?;
+        let slot = self.slot(subject, &scope);
         let mut cached = slot.lock().await;
         let is_usable = |tokens: &Tokens| {
-            tokens.expires_at > Time::now() + MARGIN && Some(tokens.access_token.as_str()) != rejected
+            tokens.expires_at > Time::now() + MARGIN && Some(tokens.value(asked).as_str()) != rejected
         };
         let tokens = match (cached.take().filter(is_usable), self.oauth.grant) {
             (Some(tokens), _) => tokens,
             (None, Grant::ClientCredentials) => {
-                self.request(&[("grant_type", "client_credentials"), ("scope", &self.scope()?)]).await?
+                let assertion = assertion::of_client(self.connection, &self.token_url()?)?;
+                let mut fields = vec![("grant_type", "client_credentials"), ("scope", &scope)];
+                if let Some(assertion) = &assertion {
+                    fields.extend([("client_assertion_type", CLIENT_ASSERTION), ("client_assertion", assertion)]);
+                }
+                self.request(&fields).await?
             }
             (None, Grant::JwtBearer) => {
-                self.request(&[
-                    ("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"),
-                    ("assertion", &self.assertion(subject)?),
-                ])
-                .await?
+                let assertion = assertion::for_subject(self.connection, &self.token_url()?, &scope, subject)?;
+                self.request(&[("grant_type", JWT_BEARER), ("assertion", &assertion)]).await?
             }
             (None, Grant::PlainText) => self.request(&[]).await?,
             // Another node may have renewed it.
@@ -69,7 +99,18 @@ impl Client<'_> {
                 tokens => self.refresh(tokens, rejected).await?,
             },
         };
-        Ok(cached.insert(tokens).access_token.clone())
+        let tokens = cached.insert(tokens);
+        match asked.filter(|asked| self.oauth.more_tokens.contains_key(*asked) && !tokens.more.contains_key(*asked)) {
+            Some(missing) => Err(Error::needs_person(format!("the authorisation came without a {missing} token"))),
+            None => Ok(Token { value: tokens.value(asked).clone(), granted: tokens.granted.clone() }),
+        }
+    }
+
+    /// One of the manifest's `scopes`, which a request may name as it is written or as it is filled in.
+    pub fn further_scope(&self, asked: &str) -> Option<String> {
+        self.oauth.scopes.iter().find_map(|template| {
+            self.connection.fill(template).ok().filter(|filled| filled == asked || template == asked)
+        })
     }
 
     /// Ends the authorisation-code flow.
@@ -82,12 +123,12 @@ impl Client<'_> {
         ];
         let tokens = self.request(&form).await?;
         self.store(&tokens).await?;
-        *self.slot(None).lock().await = Some(tokens);
+        *self.slot(None, &self.scope()?).lock().await = Some(tokens);
         Ok(())
     }
 
-    fn slot(&self, subject: Option<&str>) -> Slot {
-        let key = format!("{} {:?} {subject:?}", self.connection.fingerprint(), self.oauth);
+    fn slot(&self, subject: Option<&str>, scope: &str) -> Slot {
+        let key = format!("{} {:?} {subject:?} {scope}", self.connection.fingerprint(), self.oauth);
         self.outbound.tokens.update(key, |slot| slot.clone())
     }
 
@@ -102,6 +143,10 @@ impl Client<'_> {
         };
         let mut new = self.request(&[("grant_type", "refresh_token"), ("refresh_token", refresh_token)]).await?;
         new.refresh_token = new.refresh_token.or(old.refresh_token);
+        new.more = old.more.into_iter().chain(new.more).collect();
+        if new.granted.is_empty() {
+            new.granted = old.granted;
+        }
         self.store(&new).await?;
         Ok(new)
     }
@@ -134,8 +179,12 @@ impl Client<'_> {
         self.connection.fill(&self.oauth.scope)
     }
 
+    fn token_url(&self) -> Result<String> {
+        self.connection.fill(&self.oauth.token_url)
+    }
+
     async fn request(&self, fields: &[(&str, &str)]) -> Result<Tokens> {
-        let url = self.connection.fill(&self.oauth.token_url)?.parse()?;
+        let url = self.token_url()?.parse()?;
         let peer = shown(&url);
         let answer =
             self.outbound.exchange(self.token_request(url, fields)?, self.connection.certificate.as_deref()).await?;
@@ -148,22 +197,17 @@ impl Client<'_> {
         {
             let stated = body["expires_in"].as_u64().or_else(|| body["expires_in"].as_str()?.parse().ok());
             let lifetime = Duration::from_secs(stated.unwrap_or(ASSUMED_LIFETIME_SECONDS).min(365 * 86_400));
-            let refresh_token = body["refresh_token"].as_str().map(Into::into);
-            return Ok(Tokens { access_token: token.to_owned(), refresh_token, expires_at: Time::now() + lifetime });
+            let further =
+                |(name, pointer): (&String, &String)| Some((name.clone(), body.pointer(pointer)?.as_str()?.into()));
+            return Ok(Tokens {
+                access_token: token.to_owned(),
+                refresh_token: body.optional("refresh_token"),
+                expires_at: Time::now() + lifetime,
+                more: self.oauth.more_tokens.iter().filter_map(further).collect(),
+                granted: granted(&body, token),
+            });
         }
-        // Only the standard's error code is passed on: the rest of the answer could repeat a secret.
-        let code = body["error"]
-            .as_str()
-            .filter(|code| code.len() < 40 && code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
-        let kind = if answer.status.is_server_error() || answer.status == 429 {
-            ErrorKind::Unreachable
-        } else {
-            ErrorKind::NeedsPerson
-        };
-        Err(Error::new(
-            kind,
-            format!("{peer} refused to issue a token: {}", code.map_or_else(|| answer.status.to_string(), Into::into)),
-        ))
+        Err(self.refusal(&peer, &answer, &body))
     }
 
     fn token_request(&self, url: url::Url, fields: &[(&str, &str)]) -> Result<Outgoing> {
@@ -186,36 +230,37 @@ impl Client<'_> {
                     .filter_map(|name| Some((name, self.connection.value(name)?))),
             );
         }
+        for (name, template) in &self.oauth.params {
+            form.append_pair(name, &self.connection.fill(template)?);
+        }
         request.body = vec![form.finish().into()];
         request.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
         request.headers.insert(header::ACCEPT, HeaderValue::from_static("application/json"));
         Ok(request)
     }
 
-    /// RFC 7523, signed with RS256.
-    fn assertion(&self, subject: Option<&str>) -> Result<String> {
-        let key =
-            match PrivateKeyDer::from_pem_slice(self.connection.fill("{private_key}")?.replace("\\n", "\n").as_bytes())
-            {
-                Ok(PrivateKeyDer::Pkcs8(der)) => RsaKeyPair::from_pkcs8(der.secret_pkcs8_der()).ok(),
-                Ok(PrivateKeyDer::Pkcs1(der)) => RsaKeyPair::from_der(der.secret_pkcs1_der()).ok(),
-                _ => None,
-            };
-        let key =
-            key.ok_or_else(|| Error::needs_person("the private key is no RSA key of 2048 bits or more in PEM"))?;
-        let now = Time::now().0 / 1000;
-        let mut claims = json!({
-            "iss": self.connection.fill("{client_id}")?, "aud": self.connection.fill(&self.oauth.token_url)?,
-            "scope": self.scope()?, "iat": now, "exp": now + 600,
-        });
-        if let Some(subject) = subject {
-            claims["sub"] = subject.into();
-        }
-        let encode = |part: Value| BASE64_URL_SAFE_NO_PAD.encode(part.to_string());
-        let signed = format!("{}.{}", encode(json!({ "alg": "RS256", "typ": "JWT" })), encode(claims));
-        let mut signature = vec![0; key.public().modulus_len()];
-        key.sign(&RSA_PKCS1_SHA256, &ring::rand::SystemRandom::new(), signed.as_bytes(), &mut signature)
-            .map_err(Error::failed)?;
-        Ok(format!("{signed}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))
+    /// Only the standard's error code is passed on, with the manifest's words: the answer could repeat a secret.
+    fn refusal(&self, peer: &str, answer: &Incoming, body: &Value) -> Error {
+        let code = body["error"]
+            .as_str()
+            .filter(|code| code.len() < 40 && code.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'));
+        let is_passing = answer.status.is_server_error() || answer.status == 429;
+        let text = String::from_utf8_lossy(&answer.body);
+        let advice = self.oauth.errors.iter().filter(|(key, _)| text.contains(*key)).max_by_key(|(key, _)| key.len());
+        let message = format!(
+            "{peer} refused to issue a token: {}{}",
+            code.map_or_else(|| answer.status.to_string(), Into::into),
+            advice.map(|(_, advice)| format!(": {advice}")).unwrap_or_default()
+        );
+        Error::new(if is_passing { ErrorKind::Unreachable } else { ErrorKind::NeedsPerson }, message)
     }
+}
+
+/// From the answer's `scope`, or else from the `roles` of a token that is a JWT.
+fn granted(body: &Value, token: &str) -> Vec<String> {
+    if let Some(scope) = body["scope"].as_str() {
+        return scope.split([' ', ',']).filter(|one| !one.is_empty()).map(Into::into).collect();
+    }
+    let claims = token.split('.').nth(1).and_then(|part| BASE64_URL_SAFE_NO_PAD.decode(part).ok());
+    serde_json::from_slice::<Value>(&claims.unwrap_or_default()).unwrap_or_default().texts("roles")
 }

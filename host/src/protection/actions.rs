@@ -3,7 +3,13 @@
 use postern_store::{Id, TenantTx, sql};
 use serde::{Deserialize, Serialize};
 
-use super::{Change, CopyId, allow, moves::Mover, outcomes};
+use super::{
+    Change, CopyId, allow,
+    items::{self, ItemAction},
+    moves::Mover,
+    outcomes,
+    rules::Treatment,
+};
 use crate::{
     access::roles::Permission,
     audit::Actor,
@@ -45,6 +51,7 @@ impl Action for Quarantine {
     const ID: &'static str = "quarantine";
     const LABEL: &'static str = "Quarantine";
     const PERMISSION: Permission = Permission::Quarantine;
+    const ENTITY_TYPES: &'static [&'static str] = &["email", "file"];
     const ON_COPIES: bool = true;
     const USES_NETWORK: bool = true;
 
@@ -53,7 +60,10 @@ impl Action for Quarantine {
     }
 
     async fn apply(&self, step: &Step) -> Applied {
-        mover(step)?.quarantine(None).await
+        match step.item.copy {
+            Some(_) => mover(step)?.quarantine(None).await,
+            None => items::tasks::treat(step, Treatment::Quarantine).await,
+        }
     }
 }
 
@@ -61,7 +71,7 @@ impl Action for Quarantine {
 pub struct Restore {
     /// Set when it undoes a quarantine.
     #[serde(default)]
-    reopens_event: bool,
+    pub(super) reopens_event: bool,
 }
 
 inventory::submit!(ActionKind::of::<Restore>());
@@ -70,6 +80,7 @@ impl Action for Restore {
     const ID: &'static str = "restore";
     const LABEL: &'static str = "Release";
     const PERMISSION: Permission = Permission::Quarantine;
+    const ENTITY_TYPES: &'static [&'static str] = &["email", "file", "message"];
     const ON_COPIES: bool = true;
     const USES_NETWORK: bool = true;
 
@@ -78,7 +89,10 @@ impl Action for Restore {
     }
 
     async fn apply(&self, step: &Step) -> Applied {
-        let (mut tx, outcome) = mover(step)?.restore().await?;
+        let (mut tx, outcome) = match step.item.copy {
+            Some(_) => mover(step)?.restore().await?,
+            None => items::tasks::apply(step, ItemAction::Restore).await?,
+        };
         let email = step.item.entity;
         if self.reopens_event
             && outcome == Outcome::Done
@@ -184,7 +198,7 @@ impl Action for Dismiss {
     const ID: &'static str = "dismiss";
     const LABEL: &'static str = "Dismiss the event";
     const PERMISSION: Permission = Permission::ManageEvents;
-    const ENTITY_TYPES: &'static [&'static str] = &["email", "file"];
+    const ENTITY_TYPES: &'static [&'static str] = &["email", "file", "message"];
 
     fn undo(&self) -> Option<ActionRequest> {
         Some(ActionRequest::of(&ReopenEvent {}))

@@ -1,4 +1,4 @@
-//! What a policy makes of an email's results. Enforcing and previewing both ask here.
+//! What a policy makes of an email's or an item's results. Enforcing and previewing both ask here.
 
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use crate::{
     entities::email::Direction,
     exceptions,
     gateway::Marks,
+    items::Exposure,
     scan::{Facts, ScanResult, Status, Verdict},
     tenants::TenantContext,
 };
@@ -31,13 +32,14 @@ pub struct Signal {
     pub verdict: Verdict,
     /// Empty for a person's verdict, and for the absence of findings.
     pub tool: String,
+    pub codes: Vec<String>,
     /// Whether another scan could end differently.
     is_passing_failure: bool,
 }
 
 impl Signal {
     fn plain(verdict: Verdict) -> Self {
-        Self { verdict, tool: String::new(), is_passing_failure: false }
+        Self { verdict, tool: String::new(), codes: Vec::new(), is_passing_failure: false }
     }
 }
 
@@ -50,7 +52,11 @@ pub struct Case {
     pub scans: i64,
     pub direction: Direction,
     /// Case-folded.
-    sender: String,
+    pub sender: String,
+    #[sqlx(default)]
+    pub exposure: Option<Exposure>,
+    #[sqlx(default)]
+    pub labels: Json<Vec<String>>,
     /// Only read for mail that is not clean.
     facts: Option<Json<Facts>>,
     #[sqlx(skip)]
@@ -84,6 +90,15 @@ impl Case {
         )
     }
 
+    pub fn select_item(item: Id) -> Statement {
+        sql!(
+            "SELECT e.id, e.app_id, e.verdict, e.corrected_verdict, e.scans, 'internal' AS direction, i.owner_email AS sender,
+                    i.exposure, i.labels, NULL AS facts
+             FROM entities e JOIN items i ON i.tenant_id = e.tenant_id AND i.id = e.id WHERE e.tenant_id = $tenant AND e.id = $1",
+            item
+        )
+    }
+
     pub fn needs_results(&self) -> bool {
         self.corrected_verdict.is_none() && self.verdict != Verdict::Clean
     }
@@ -100,6 +115,7 @@ impl Case {
             .map(|result| Signal {
                 verdict: result.verdict,
                 tool: result.tool.clone(),
+                codes: result.findings.iter().map(|finding| finding.code.clone()).collect(),
                 is_passing_failure: !matches!(
                     result.status,
                     Status::Finished | Status::TooLarge | Status::Encrypted | Status::NoEngine
@@ -134,6 +150,8 @@ impl Case {
         for signal in &self.signals {
             match (signal.verdict, policy.not_scanned) {
                 (Verdict::Pending, _) => decision.is_open = true,
+                // An item is in its place already, so there is nothing to hold back or to mark.
+                (Verdict::NotScanned, _) if self.exposure.is_some() => {}
                 (Verdict::NotScanned, NotScanned::Deliver) => {
                     decision.fire(NOT_SCANNED_RULE, &[], signal);
                     decision.add_header(NOT_SCANNED_HEADER);
@@ -143,7 +161,7 @@ impl Case {
                 }
                 (Verdict::NotScanned, _) => decision.fire(NOT_SCANNED_RULE, &[RuleAction::Quarantine], signal),
                 _ => {
-                    if let Some(rule) = policy.rules.iter().find(|rule| rule.fits(signal, &self.sender)) {
+                    if let Some(rule) = policy.rules.iter().find(|rule| rule.fits(signal, self)) {
                         decision.fire(&rule.name, &rule.actions, signal);
                     }
                 }
@@ -173,7 +191,7 @@ impl Decision {
                     self.notifies_user |= user;
                     self.notified.extend_from_slice(addresses);
                 }
-                RuleAction::Deliver | RuleAction::Quarantine => {}
+                _ => {}
             }
         }
     }

@@ -30,7 +30,10 @@ pub async fn on_verdict(tx: &mut TenantTx, tenant: &TenantContext, entity: Id) -
     tasks::notice(tx, entity).await?;
     match tx.optional(Case::select(entity)).await? {
         Some(case) => enforce(tx, tenant, case, None).await,
-        None => events::raise(tx, entity, Handling { is_held: false, is_backfill: false }).await,
+        None => match crate::items::lock(tx, entity).await? {
+            Some(item) => super::items::enforce(tx, tenant, item).await,
+            None => events::raise(tx, entity, Handling::default()).await,
+        },
     }
 }
 

@@ -38,6 +38,11 @@ struct MoveJob {
 
 inventory::submit!(JobKind::of::<MoveJob>());
 
+pub(super) fn next_try(outcome: &Outcome, tries: u32) -> Option<Duration> {
+    let is_worth_it = matches!(outcome, Outcome::Retry(_)) && tries < MAX_TRIES;
+    is_worth_it.then(|| (FIRST_WAIT * 2u32.pow(tries.min(10))).min(LONGEST_WAIT))
+}
+
 pub(super) async fn queue(tx: &mut TenantTx, id: CopyId, wanted: Move) -> Result<()> {
     jobs::enqueue(tx, &MoveJob { id, wanted, tries: 0 }, Priority::Action).await
 }
@@ -62,8 +67,7 @@ impl Job for MoveJob {
             Err(Error::Refused { detail, .. }) => (db.begin().await?, Outcome::Failed(detail)),
             other => other?,
         };
-        if matches!(outcome, Outcome::Retry(_)) && self.tries < MAX_TRIES {
-            let wait = (FIRST_WAIT * 2u32.pow(self.tries.min(10))).min(LONGEST_WAIT);
+        if let Some(wait) = next_try(&outcome, self.tries) {
             jobs::enqueue_after(&mut tx, &Self { tries: self.tries + 1, ..self }, Priority::Action, wait).await?;
         }
         if let Outcome::Failed(why) | Outcome::Retry(why) = &outcome {

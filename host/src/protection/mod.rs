@@ -1,4 +1,4 @@
-//! Policies, and what they and people do to copies: mark, junk, quarantine and restore.
+//! Policies, and what they and people do to copies and items: mark, junk, unshare, quarantine and restore.
 
 pub mod actions;
 pub mod allow;
@@ -7,6 +7,7 @@ mod decision;
 mod enforce;
 mod fields;
 mod follow_up;
+pub mod items;
 mod moves;
 mod notices;
 mod outcomes;

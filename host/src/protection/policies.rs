@@ -57,7 +57,7 @@ words! {
     }
 }
 
-/// A user is the recipient, or for outgoing mail the sender. Naming nobody means everybody.
+/// A user is the recipient, the sender of outgoing mail or of a chat message, or a file's owner. Naming nobody means everybody.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PolicyScope {
@@ -109,13 +109,20 @@ impl PolicyDraft {
         if self.rules.len() > MAX_RULES {
             return Err(invalid(format!("A policy has at most {MAX_RULES} rules.")));
         }
-        if let Some(why) = source.obstacle(Treatment::Quarantine).filter(|_| self.not_scanned != NotScanned::Deliver) {
+        if let Some(why) = source
+            .obstacle(Treatment::Quarantine)
+            .filter(|_| source.has_mail && self.not_scanned != NotScanned::Deliver)
+        {
             return Err(Error::invalid(
                 "action_not_offered",
                 format!("{why} Mail that is not scanned must be delivered."),
             ));
         }
+        if !source.has_mail && (self.not_scanned == NotScanned::Hold || !self.scope.directions.is_empty()) {
+            return Err(invalid("Only mail has a direction, or can be held because it was not scanned."));
+        }
         Ok(Self {
+            not_scanned: if source.has_mail { self.not_scanned } else { NotScanned::Deliver },
             name: address::name("policy's name", &self.name)?,
             scope: Json(self.scope.0.checked(&tenant.directory)?),
             rules: Json(self.rules.0.into_iter().map(|rule| rule.checked(&source)).collect::<Result<_>>()?),
@@ -163,6 +170,13 @@ impl Policies {
             })
         });
         &DEFAULTS[usize::from(app_id == gateway::APP_ID)][usize::from(self.default_mode == Mode::Protect)]
+    }
+
+    /// The same for files and chat messages. A drive holds samples of phishing for good reasons, so only malware goes.
+    pub fn default_for_items(&self) -> PolicyDraft {
+        let mut policy = PolicyDraft { not_scanned: NotScanned::Deliver, ..self.default_for("").clone() };
+        policy.rules.0.truncate(1);
+        policy
     }
 
     pub fn first_fitting(&self, directory: &Directory, app_id: &str, user: &str, way: Direction) -> Option<&Policy> {

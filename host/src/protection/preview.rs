@@ -1,4 +1,4 @@
-//! What a policy would have done to recent mail, and doing that on request.
+//! What a policy would have done to recent mail and items, and doing that on request.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -7,17 +7,17 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    Mode,
-    actions::{Junk, Quarantine},
-    copies,
-    decision::Case,
+    Mode, copies,
+    decision::{Case, Decision},
+    items::ItemAction,
     policies::{Policies, PolicyDraft},
     rules::Treatment,
 };
 use crate::{
     audit::Actor,
+    entities::EntityType,
     error::{Error, Result},
-    gateway,
+    gateway, items,
     scan::{Verdict, record},
     tasks::{self, ActionRequest, Item, NewTask},
     tenants::TenantContext,
@@ -45,7 +45,9 @@ pub struct PolicyPreview {
 #[derive(Serialize, ToSchema)]
 pub struct PreviewedCopy {
     pub entity_id: Id,
-    pub copy_id: Id,
+    pub entity_type: EntityType,
+    pub copy_id: Option<Id>,
+    /// For an item: its name, its owner and its folder.
     pub subject: String,
     pub from: String,
     pub mailbox: String,
@@ -68,22 +70,31 @@ pub async fn run(
     }
     existing.map(|id| tenant.policies.find(id)).transpose()?;
     let draft = draft.checked(db, tenant).await?;
+    let since = Time::now() - Duration::from_hours(24) * days;
+    let text = "SELECT i.id FROM items i JOIN entities e ON e.tenant_id = i.tenant_id AND e.id = i.id
+                WHERE i.tenant_id = $tenant AND i.app_id = $1 AND i.read_at >= $2 AND NOT i.is_deleted AND e.verdict <> 'pending'
+                ORDER BY e.verdict = 'clean', i.exposure IN ('private', 'internal'), i.id DESC LIMIT $3";
+    let item_ids: Vec<Id> = db.column(sql!(text, draft.app_id, since, MAX_EMAILS)).await?;
     let statement = sql!(
         "SELECT m.id, m.subject, m.from_address FROM emails m JOIN entities e ON e.tenant_id = m.tenant_id AND e.id = m.id
          WHERE m.tenant_id = $tenant AND m.id >= $1 AND e.scans > 0 AND (e.app_id = $2 OR EXISTS (
              SELECT 1 FROM email_copies c LEFT JOIN connections n ON n.tenant_id = c.tenant_id AND n.id = c.connection_id
              WHERE c.tenant_id = $tenant AND c.email_id = m.id AND (n.app_id = $2 OR c.is_inline AND $2 = $4)))
          ORDER BY e.verdict = 'clean', m.id DESC LIMIT $3",
-        Id::first_at(Time::now() - Duration::from_hours(24) * days),
+        Id::first_at(since),
         draft.app_id,
         MAX_EMAILS,
         gateway::APP_ID
     );
     let emails: Vec<(Id, String, String)> = db.all(statement).await?;
     let (policies, id) = tenant.policies.with(existing, draft);
-    let mut preview = PolicyPreview { is_partial: emails.len() == MAX_EMAILS, ..PolicyPreview::default() };
+    let mut preview =
+        PolicyPreview { is_partial: emails.len().max(item_ids.len()) == MAX_EMAILS, ..PolicyPreview::default() };
     for email in emails {
         preview.examine(db, tenant, (&policies, id), email).await?;
+    }
+    for item in item_ids {
+        preview.examine_item(db, tenant, (&policies, id), item).await?;
     }
     preview.examples.sort_by_key(|example| std::cmp::Reverse(example.action));
     preview.examples.truncate(MAX_EXAMPLES);
@@ -92,6 +103,43 @@ pub async fn run(
 }
 
 impl PolicyPreview {
+    async fn examine_item(
+        &mut self,
+        db: &TenantDb,
+        tenant: &TenantContext,
+        (policies, id): (&Policies, Id),
+        item: Id,
+    ) -> Result<()> {
+        let (item, mut case): (_, Case) = (items::find(db, item).await?, db.one(Case::select_item(item)).await?);
+        let governing = policies.first_fitting(&tenant.directory, &item.app_id, &case.sender, case.direction);
+        let Some(policy) = governing.filter(|policy| policy.id == id) else { return Ok(()) };
+        let results = if case.needs_results() { record::current(db, item.id).await? } else { Vec::new() };
+        case.learn(tenant, results.iter().map(|stored| &stored.result));
+        let Decision { treatment: action, rules, .. } = case.decide(&policy.terms);
+        let count = self.counts.entry(action).or_default();
+        *count += 1;
+        if ItemAction::called_for(action, &item).is_some_and(|wanted| wanted.is_possible(&item))
+            && !item.is_person_decided
+        {
+            self.moves.push((action, Item::entity(item.id)));
+        }
+        if action != Treatment::Deliver && *count <= MAX_EXAMPLES {
+            self.examples.push(PreviewedCopy {
+                entity_id: item.id,
+                entity_type: item.kind,
+                copy_id: None,
+                subject: item.title,
+                from: item.owner_email,
+                mailbox: item.folder_name.unwrap_or_default(),
+                verdict: case.verdict,
+                received_at: item.updated_at.unwrap_or(item.id.time()),
+                action,
+                rules,
+            });
+        }
+        Ok(())
+    }
+
     async fn examine(
         &mut self,
         db: &TenantDb,
@@ -126,7 +174,8 @@ impl PolicyPreview {
             if action != Treatment::Deliver && *count <= MAX_EXAMPLES {
                 self.examples.push(PreviewedCopy {
                     entity_id: email,
-                    copy_id: copy.id,
+                    entity_type: EntityType::Email,
+                    copy_id: Some(copy.id),
                     subject: subject.clone(),
                     from: from.clone(),
                     mailbox: copy.mailbox,
@@ -146,13 +195,17 @@ pub async fn apply(db: &TenantDb, tenant: &TenantContext, actor: &Actor, id: Id,
     let policy = &tenant.policies.find(id)?.terms;
     let preview = run(db, tenant, Some(id), policy.clone(), days).await?;
     let (mut tx, mut started) = (db.begin().await?, Vec::new());
-    for (treatment, action) in
-        [(Treatment::Quarantine, ActionRequest::of(&Quarantine {})), (Treatment::Junk, ActionRequest::of(&Junk {}))]
-    {
+    for &treatment in Treatment::ALL.iter().rev() {
+        // Each move's task has the id of its treatment.
+        let action = ActionRequest { action_id: treatment.to_string(), action_params: Default::default() };
         let items: Vec<_> =
             preview.moves.iter().filter(|(wanted, _)| *wanted == treatment).map(|(_, item)| *item).collect();
         if !items.is_empty() {
-            let label = format!("Past mail under the policy “{}”", policy.name);
+            let label = format!(
+                "{} under the policy “{}”",
+                if items[0].copy.is_some() { "Past mail" } else { "Past items" },
+                policy.name
+            );
             started.push(tasks::create(&mut tx, NewTask { action, actor, label, items, start_at: None }).await?);
         }
     }

@@ -1,14 +1,18 @@
 //! A policy's rules: conditions on one result, and what to do when they all hold.
 
-use postern_store::words;
+use postern_store::{fold, words};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{decision::Signal, sources::MailSource};
+use super::{
+    decision::{Case, Signal},
+    sources::PolicySource,
+};
 use crate::{
     address,
     error::{Error, Result},
     exceptions,
+    items::Exposure,
     scan::Verdict,
 };
 
@@ -20,7 +24,7 @@ const MAX_HEADER_NAME_BYTES: usize = 76;
 const MAX_TAG_CHARS: usize = 40;
 
 words! {
-    /// What becomes of a copy, from the mildest to the strictest.
+    /// What becomes of a copy or an item, from the mildest to the strictest.
     #[derive(Default)]
     pub enum Treatment {
         #[default]
@@ -28,6 +32,11 @@ words! {
         Header = "header",
         SubjectTag = "subject_tag",
         Junk = "junk",
+        RemovePublicLink = "remove_public_link",
+        /// Public links too.
+        RemoveOutsiders = "remove_outsiders",
+        Vault = "vault",
+        Tombstone = "tombstone",
         Quarantine = "quarantine",
     }
 }
@@ -52,8 +61,20 @@ pub enum RuleCondition {
     Tool {
         any_of: Vec<String>,
     },
-    /// Addresses and domains, as the From field gives them.
+    /// The code of one of that result's findings.
+    Finding {
+        any_of: Vec<String>,
+    },
+    /// Addresses and domains: of the From field, a chat message's sender or a file's owner.
     Sender {
+        any_of: Vec<String>,
+    },
+    /// The widest access to a file or a chat message.
+    Exposure {
+        any_of: Vec<Exposure>,
+    },
+    /// A file's sensitivity labels.
+    Label {
         any_of: Vec<String>,
     },
 }
@@ -70,9 +91,13 @@ pub enum RuleAction {
         tag: String,
     },
     Junk,
+    RemovePublicLink,
+    RemoveOutsiders,
+    Vault,
+    Tombstone,
     Quarantine,
     Notify {
-        /// The recipient, or for outgoing mail the sender.
+        /// The recipient, the sender of outgoing mail or of a chat message, or a file's owner.
         #[serde(default)]
         user: bool,
         #[serde(default)]
@@ -87,6 +112,10 @@ impl RuleAction {
             Self::Header { .. } => Treatment::Header,
             Self::SubjectTag { .. } => Treatment::SubjectTag,
             Self::Junk => Treatment::Junk,
+            Self::RemovePublicLink => Treatment::RemovePublicLink,
+            Self::RemoveOutsiders => Treatment::RemoveOutsiders,
+            Self::Vault => Treatment::Vault,
+            Self::Tombstone => Treatment::Tombstone,
             Self::Quarantine => Treatment::Quarantine,
         }
     }
@@ -125,18 +154,28 @@ impl RuleAction {
 }
 
 impl RuleCondition {
-    fn holds(&self, signal: &Signal, sender: &str) -> bool {
+    fn holds(&self, signal: &Signal, case: &Case) -> bool {
         match self {
             Self::Verdict { any_of } => any_of.contains(&signal.verdict),
             Self::Tool { any_of } => any_of.contains(&signal.tool),
-            Self::Sender { any_of } => any_of.iter().any(|wanted| exceptions::by_address(sender, wanted).is_some()),
+            Self::Sender { any_of } => {
+                any_of.iter().any(|wanted| exceptions::by_address(&case.sender, wanted).is_some())
+            }
+            Self::Finding { any_of } => any_of.iter().any(|wanted| signal.codes.contains(wanted)),
+            Self::Exposure { any_of } => case.exposure.is_some_and(|exposure| any_of.contains(&exposure)),
+            Self::Label { any_of } => {
+                any_of.iter().any(|wanted| case.labels.iter().any(|has| fold(has) == fold(wanted)))
+            }
         }
     }
 
     fn checked(self) -> Result<Self> {
         let count = match &self {
             Self::Verdict { any_of } => any_of.len(),
-            Self::Tool { any_of } | Self::Sender { any_of } => any_of.len(),
+            Self::Exposure { any_of } => any_of.len(),
+            Self::Tool { any_of } | Self::Finding { any_of } | Self::Sender { any_of } | Self::Label { any_of } => {
+                any_of.len()
+            }
         };
         if !(1..=MAX_VALUES).contains(&count) {
             return Err(invalid(format!("A condition needs 1 to {MAX_VALUES} values.")));
@@ -146,9 +185,9 @@ impl RuleCondition {
             Self::Verdict { any_of } if !any_of.iter().all(is_finding) => {
                 return Err(invalid("A rule cannot ask for pending, clean or not_scanned, which has its own setting."));
             }
-            Self::Tool { any_of } => {
-                Self::Tool { any_of: any_of.iter().map(|one| address::name("tool", one)).collect::<Result<_>>()? }
-            }
+            Self::Tool { any_of } => Self::Tool { any_of: names("tool", &any_of)? },
+            Self::Finding { any_of } => Self::Finding { any_of: names("finding's code", &any_of)? },
+            Self::Label { any_of } => Self::Label { any_of: names("label", &any_of)? },
             Self::Sender { any_of } => Self::Sender {
                 any_of: any_of.iter().map(|one| exceptions::address_or_domain(one)).collect::<Result<_>>()?,
             },
@@ -158,12 +197,12 @@ impl RuleCondition {
 }
 
 impl PolicyRule {
-    pub(super) fn fits(&self, signal: &Signal, sender: &str) -> bool {
-        self.conditions.iter().all(|condition| condition.holds(signal, sender))
+    pub(super) fn fits(&self, signal: &Signal, case: &Case) -> bool {
+        self.conditions.iter().all(|condition| condition.holds(signal, case))
     }
 
     /// The rule as it is stored. A refusal names it.
-    pub(super) fn checked(self, source: &MailSource) -> Result<Self> {
+    pub(super) fn checked(self, source: &PolicySource) -> Result<Self> {
         let name = address::name("rule's name", &self.name)?;
         self.checked_as(name.clone(), source).map_err(|error| match error {
             Error::Refused { status, code, detail } => Error::refused(status, code, format!("Rule “{name}”: {detail}")),
@@ -171,12 +210,17 @@ impl PolicyRule {
         })
     }
 
-    fn checked_as(self, name: String, source: &MailSource) -> Result<Self> {
+    fn checked_as(self, name: String, source: &PolicySource) -> Result<Self> {
         if !(1..=MAX_PARTS).contains(&self.actions.len()) || self.conditions.len() > MAX_PARTS {
             return Err(invalid(format!("A rule has 1 to {MAX_PARTS} actions, and at most {MAX_PARTS} conditions.")));
         }
         if let Some(why) = self.actions.iter().find_map(|action| source.obstacle(action.treatment())) {
             return Err(Error::invalid("action_not_offered", why));
+        }
+        let is_about_items =
+            |one: &RuleCondition| matches!(one, RuleCondition::Exposure { .. } | RuleCondition::Label { .. });
+        if !source.has_items && self.conditions.iter().any(is_about_items) {
+            return Err(invalid("Only files and chat messages have an exposure or a label."));
         }
         // A notice is mail too, and one for every message would feed on itself.
         let needs_finding = self.conditions.iter().any(|condition| !matches!(condition, RuleCondition::Sender { .. }));
@@ -209,6 +253,10 @@ pub fn defaults(can_mark: bool) -> Vec<PolicyRule> {
         rules.extend([mark("Mark suspicious mail", Verdict::Suspicious), mark("Mark spam", Verdict::Spam)]);
     }
     rules
+}
+
+fn names(what: &str, typed: &[String]) -> Result<Vec<String>> {
+    typed.iter().map(|one| address::name(what, one)).collect()
 }
 
 fn invalid(detail: impl std::fmt::Display) -> Error {

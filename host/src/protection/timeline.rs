@@ -46,10 +46,7 @@ pub async fn read(db: &TenantDb, email: Id) -> Result<Vec<TimelineEntry>> {
         entries.push(by_system(at, "email.scanned", json!({ "verdict": verdict })));
     }
 
-    let text = "SELECT at, action, actor_kind, actor, details FROM audit_log
-                WHERE tenant_id = $tenant AND target = $1 AND action NOT LIKE 'content.%' ORDER BY id DESC LIMIT $2";
-    let audited: Vec<TimelineEntry> = db.all(sql!(text, email.to_string(), MAX_ENTRIES)).await?;
-    entries.extend(audited.into_iter().rev());
+    entries.extend(audited(db, email).await?);
 
     let text = "SELECT finished_at, state, recipient, last_reply FROM gateway_deliveries
                 WHERE tenant_id = $tenant AND email_id = $1 AND finished_at IS NOT NULL ORDER BY id";
@@ -60,4 +57,12 @@ pub async fn read(db: &TenantDb, email: Id) -> Result<Vec<TimelineEntry>> {
     }));
     entries.sort_by_key(|entry| entry.at);
     Ok(entries)
+}
+
+/// An entity's entries in the audit log, oldest first.
+pub async fn audited(db: &TenantDb, entity: Id) -> Result<Vec<TimelineEntry>> {
+    let text = "SELECT at, action, actor_kind, actor, details FROM audit_log
+                WHERE tenant_id = $tenant AND target = $1 AND action NOT LIKE 'content.%' ORDER BY id DESC LIMIT $2";
+    let newest_first: Vec<TimelineEntry> = db.all(sql!(text, entity.to_string(), MAX_ENTRIES)).await?;
+    Ok(newest_first.into_iter().rev().collect())
 }

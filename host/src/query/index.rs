@@ -24,17 +24,9 @@ pub struct Searchable {
 
 impl Searchable {
     pub fn of(message: &Message) -> Self {
-        // Single spaces, so that a phrase is found wherever its lines were broken.
-        let mut body = String::new();
-        for word in postern_mail::preview::plain_text(message).split_whitespace() {
-            if body.len() > MAX_BODY_BYTES {
-                break;
-            }
-            body.extend([if body.is_empty() { "" } else { " " }, word]);
-        }
         let mut terms = Terms::default();
         message.reply_to.iter().for_each(|mailbox| terms.add("reply_to", &mailbox.address));
-        Self { body: fold(cut(&body, MAX_BODY_BYTES)), terms }
+        Self { body: searchable_text(&postern_mail::preview::plain_text(message)), terms }
     }
 
     pub async fn insert(&self, tx: &mut TenantTx, email: Id) -> Result<()> {
@@ -42,6 +34,18 @@ impl Searchable {
         tx.execute(sql!(text, email, self.body)).await?;
         self.terms.insert(tx, email).await
     }
+}
+
+/// The start of it, folded and with single spaces, so that a phrase is found wherever its lines were broken.
+pub fn searchable_text(text: &str) -> String {
+    let mut body = String::new();
+    for word in text.split_whitespace() {
+        if body.len() > MAX_BODY_BYTES {
+            break;
+        }
+        body.extend([if body.is_empty() { "" } else { " " }, word]);
+    }
+    fold(cut(&body, MAX_BODY_BYTES))
 }
 
 /// Puts an entity's latest scan, its `number`th, in the place of the one before.

@@ -1,4 +1,4 @@
-//! The sample tenant: a made-up company whose mail goes through the real pipeline.
+//! The sample tenant: a made-up company whose mail, files and chat go through the real pipeline.
 
 mod work;
 
@@ -13,6 +13,7 @@ use postern_store::{Id, TenantDb, Time};
 
 use crate::{
     audit::Actor,
+    connections::{ConnectionForm, status},
     directory,
     embedded::Samples,
     end_users::{Mailbox, held, requests, settings::PortalSettings},
@@ -24,7 +25,11 @@ use crate::{
     },
     ingest::{import, reading::Source, smtp},
     node::Node,
-    plugins::cases::Organisation,
+    plugins::{
+        cases::Organisation,
+        lifecycle::{self, Activation},
+        permissions,
+    },
     protection::{
         CopyId, Mode,
         policies::{self, PolicyDraft},
@@ -79,10 +84,33 @@ pub async fn add_once(node: &Arc<Node>) -> Result<usize> {
         }
     }
     import::wait_for_verdicts(&db, |_| ()).await?;
+    connect_samples(node, &db, &tenant).await?;
     ask_for_lease(&db, &tenant).await?;
     work::add(node, &db, &tenant).await?;
     settings::set(&deployment, settings::SAMPLE_ADDED, "true").await?;
     Ok(added)
+}
+
+/// Enables each connector that makes its data up, and waits until all of that is scanned.
+async fn connect_samples(node: &Node, db: &TenantDb, tenant: &Arc<TenantContext>) -> Result<()> {
+    for plugin in node.catalogue.all() {
+        if plugin.manifest().is_sample {
+            let approved_permissions = permissions::of(plugin.manifest()).into_iter().map(|asked| asked.id).collect();
+            let connection = Some(ConnectionForm { backfill_days: Some(365), ..ConnectionForm::default() });
+            lifecycle::activate(
+                node,
+                tenant,
+                &Actor::system(),
+                plugin,
+                Activation { approved_permissions, connection },
+            )
+            .await?;
+        }
+    }
+    while !status::list(db).await?.iter().all(|connection| connection.is_caught_up) {
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+    import::wait_for_verdicts(db, |_| ()).await
 }
 
 /// So that the analysts' queue has a restore request.

@@ -51,6 +51,9 @@ pub fn create(folder: &Path, kind: Kind, id: Option<String>, sdk: Option<&Path>)
     let manifest = Manifest::parse(&files[MANIFEST_FILE]).context("choose another id with --id")?;
     files.insert(format!("vendor/{}", schemas::MANIFEST_FILE), schemas::manifest());
     files.extend(vendor::panel_kit());
+    if manifest.is_connector() {
+        files.extend(vendor::conformance());
+    }
     if sdk.is_none() {
         files.extend(vendor::sdk()?);
     }

@@ -23,7 +23,7 @@ fn wire() -> String {
     }
     define!(ScanInput, ScanOutput, Connection, ConnectionReport, Stream, SyncInput, Page, ActInput, ActOutput, Error);
     define!(BlobRead, LogLine, StateOp, Person, HttpRequest, HttpResponse, TcpRequest);
-    define!(LearnInput, FeedInput, FeedPage, Partner);
+    define!(LearnInput, FeedInput, FeedPage, Partner, FetchInput, ImportInput, Imported);
     let schema = json!({
         "$schema": generator.settings().meta_schema,
         "title": format!("Postern's wire types, host API {}", wire::HOST_API),

@@ -13,6 +13,14 @@ const PANEL_TOOLS: [&str; 6] = ["@swc/core", "@types/react", "swc-loader", "type
 #[folder = "../plugin-sdk/src"]
 struct SdkSources;
 
+#[derive(Embed)]
+#[folder = "../plugin-sdk/conformance"]
+struct Conformance;
+
+pub fn conformance() -> Files {
+    embedded::<Conformance>("", "vendor/conformance/")
+}
+
 pub fn sdk() -> anyhow::Result<Files> {
     let root: Table = include_str!("../../../Cargo.toml").parse()?;
     let mut manifest: Table = include_str!("../../../plugin-sdk/Cargo.toml").parse()?;

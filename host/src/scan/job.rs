@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use postern_store::{Id, TenantDb, TenantTx, jobs::Priority, sql};
+use postern_store::{Id, Json, TenantDb, TenantTx, jobs::Priority, sql};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Scanner, record, walk};
+use super::{Scan, Scanner, record, walk};
 use crate::{
     audit::Actor,
-    entities,
+    entities::{self, EntityType, Original},
     error::Result,
+    items,
     jobs::{self, Job, JobKind},
     node::Node,
     protection,
+    tenants::TenantContext,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -29,16 +31,19 @@ impl Job for ScanJob {
 
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let tenant = node.tenant(db.tenant_id()).await?;
-        let subject = entities::read_subject(&db, self.entity, node.limits).await?;
-        let attachments =
-            if subject.attachments().is_empty() { Vec::new() } else { attachment_ids(&db, self.entity).await? };
-        let reach = node.reach(tenant.id);
-        let scanner = Scanner { sandbox: &node.sandbox, tenant: &tenant, reach: &reach, stored_as: Some(self.entity) };
-        let scan = match crate::mailer::seal::scan_of_own(&node, tenant.id, &subject) {
-            Some(own) => own,
-            None => walk::run(scanner, &subject).await,
+        let original = Original::find(&db, self.entity).await?;
+        let (scan, attachments) = match &original.unread {
+            Some(Json(why)) => (Scan::unread(why.clone()), Vec::new()),
+            None => self.scan(&node, &db, &tenant, &original).await?,
         };
         let mut tx = db.begin().await?;
+        // The content that has replaced it has a job of its own.
+        if original.is_item && items::lock(&mut tx, self.entity).await?.is_some_and(|now| !original.is_still(&now)) {
+            return Ok(tx);
+        }
+        if original.entity_type == EntityType::Email {
+            items::links::follow(&mut tx, &tenant, self.entity, &scan.own.facts).await?;
+        }
         record::store(&mut tx, self.entity, &attachments, scan).await?;
         protection::on_verdict(&mut tx, &tenant, self.entity).await?;
         Ok(tx)
@@ -47,6 +52,28 @@ impl Job for ScanJob {
     async fn give_up(self, tx: &mut TenantTx, error: &str) -> Result<()> {
         record::store_failure(tx, self.entity, error).await?;
         protection::decide_later(tx, self.entity).await
+    }
+}
+
+impl ScanJob {
+    /// Also gives the ids of its attachments.
+    async fn scan(
+        &self,
+        node: &Node,
+        db: &TenantDb,
+        tenant: &Arc<TenantContext>,
+        original: &Original,
+    ) -> Result<(Scan, Vec<Id>)> {
+        let subject = original.read(db, node.limits).await?;
+        let attachments =
+            if subject.attachments().is_empty() { Vec::new() } else { attachment_ids(db, self.entity).await? };
+        let reach = node.reach(tenant.id);
+        let scanner = Scanner { sandbox: &node.sandbox, tenant, reach: &reach, stored_as: Some(self.entity) };
+        let scan = match crate::mailer::seal::scan_of_own(node, tenant.id, &subject) {
+            Some(own) => own,
+            None => walk::run(scanner, &subject).await,
+        };
+        Ok((scan, attachments))
     }
 }
 

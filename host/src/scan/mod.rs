@@ -5,6 +5,7 @@ mod engine;
 mod facts;
 mod input;
 pub mod job;
+pub mod later;
 pub mod learn;
 pub mod record;
 mod remote;
@@ -47,6 +48,11 @@ pub struct Scanned {
 }
 
 impl Scan {
+    /// For content that could not be had.
+    fn unread(why: ScanResult) -> Self {
+        Self { own: Scanned { results: vec![why], ..Scanned::default() }, ..Self::default() }
+    }
+
     pub fn results(&self) -> impl Iterator<Item = &ScanResult> {
         [&self.own].into_iter().chain(&self.attachments).flat_map(|scanned| &scanned.results)
     }

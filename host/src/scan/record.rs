@@ -19,6 +19,8 @@ pub struct StoredResult {
     pub entity_name: Option<String>,
     /// Counts that entity's scans from 1.
     pub scan: i64,
+    /// Whether the same content had been scanned before.
+    pub is_rescan: bool,
     /// Whether it counts towards the verdict.
     pub is_current: bool,
     pub created_at: Time,
@@ -36,10 +38,13 @@ pub async fn store(tx: &mut TenantTx, root: Id, attachments: &[Id], mut scan: Sc
             .results
             .extend(finished.map(|result| ScanResult { part: format!("attachment {}", result.part), ..result }));
     }
-    store_entity(tx, (root, root, None), verdict, scan.own).await?;
+    let number = store_entity(tx, (root, root, None), verdict, scan.own).await?;
     for (position, (attachment, scanned)) in attachments.iter().zip(scan.attachments).enumerate() {
         let verdict = Verdict::of(scanned.results.iter().map(|result| result.verdict));
         store_entity(tx, (root, *attachment, Some(position)), verdict, scanned).await?;
+    }
+    if number > 1 {
+        super::later::apply_all(tx, root, number).await?;
     }
     for (plugin_id, lines) in &scan.logs {
         plugins::log::append(tx, plugin_id, lines).await?;
@@ -47,12 +52,13 @@ pub async fn store(tx: &mut TenantTx, root: Id, attachments: &[Id], mut scan: Sc
     Ok(())
 }
 
+/// Gives the scan's number.
 async fn store_entity(
     tx: &mut TenantTx,
     (root, entity, position): (Id, Id, Option<usize>),
     verdict: Verdict,
     scanned: Scanned,
-) -> Result<()> {
+) -> Result<i64> {
     let scan = begin_scan(tx, entity, verdict).await?;
     query::index::replace_scan(tx, entity, scan, &scanned).await?;
     for result in scanned.results {
@@ -71,7 +77,7 @@ async fn store_entity(
             jobs::enqueue_network(tx, &job, Duration::ZERO).await?;
         }
     }
-    scanned.facts.store(tx, entity).await
+    scanned.facts.store(tx, entity).await.map(|()| scan)
 }
 
 /// Records that scanning was given up, for the entity and its attachments. An earlier, worse verdict stands.
@@ -94,8 +100,8 @@ async fn begin_scan(tx: &mut TenantTx, entity: Id, verdict: Verdict) -> Result<i
 async fn insert(tx: &mut TenantTx, entity: Id, scan: i64, result: &ScanResult) -> Result<()> {
     tx.execute(sql!(
         "INSERT INTO results (tenant_id, entity_id, sequence, scan, tool, part, tool_label, plugin_id, plugin_version, status,
-                              raw_result, verdict, engine_verdict, reason, findings, exceptions, created_at)
-         SELECT $tenant, $1, COALESCE(MAX(sequence), 0) + 1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15
+                              raw_result, verdict, engine_verdict, reason, findings, exceptions, created_at, is_post_delivery)
+         SELECT $tenant, $1, COALESCE(MAX(sequence), 0) + 1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16
          FROM results WHERE tenant_id = $tenant AND entity_id = $1",
         entity,
         scan,
@@ -111,7 +117,8 @@ async fn insert(tx: &mut TenantTx, entity: Id, scan: i64, result: &ScanResult) -
         result.reason,
         result.findings,
         result.exceptions,
-        Time::now()
+        Time::now(),
+        result.is_post_delivery
     ))
     .await?;
     exceptions::count_hits(tx, &result.exceptions).await
@@ -119,7 +126,7 @@ async fn insert(tx: &mut TenantTx, entity: Id, scan: i64, result: &ScanResult) -
 
 macro_rules! family_results {
     () => {
-        "SELECT r.*, e.entity_type, f.name AS entity_name,
+        "SELECT r.*, e.entity_type, f.name AS entity_name, r.scan > e.first_scan AS is_rescan,
                 r.scan = e.scans AND NOT (r.part = '' AND r.tool <> 'postern' AND EXISTS (
                     SELECT 1 FROM results later WHERE later.tenant_id = r.tenant_id AND later.entity_id = r.entity_id
                     AND later.sequence > r.sequence AND later.scan = r.scan AND later.tool = r.tool AND later.part = '')) AS is_current

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use postern_store::{Id, TenantDb, TenantTx, Time};
+use postern_store::{Id, TenantDb, TenantTx, Time, sql};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -47,7 +47,8 @@ impl Job for RemoteScanJob {
 
     async fn run(mut self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let (tenant, reach) = (node.tenant(db.tenant_id()).await?, node.reach(db.tenant_id()));
-        if entities::find(&db, self.entity).await?.scans != self.scan {
+        let entity = entities::find(&db, self.entity).await?;
+        if entity.scans != self.scan || entity.first_scan > self.scan {
             return Ok(db.begin().await?);
         }
         let Some((plugin, tool)) = tenant.tools().find(|(_, tool)| tool.id == self.awaited.tool) else {
@@ -109,6 +110,11 @@ impl Job for RemoteScanJob {
         };
 
         let mut tx = db.begin().await?;
+        // Its content may have changed during the call.
+        let text = "UPDATE entities SET scans = scans WHERE tenant_id = $tenant AND id = $1 AND first_scan <= $2";
+        if tx.execute(sql!(text, self.root, self.scan)).await? == 0 {
+            return Ok(tx);
+        }
         if let Some(result) = &result {
             record::add_late(&mut tx, self.root, self.entity, self.scan, result).await?;
             protection::on_verdict(&mut tx, &tenant, self.root).await?;

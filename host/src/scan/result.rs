@@ -101,6 +101,9 @@ pub struct ScanResult {
     pub findings: Json<Vec<Finding>>,
     #[schema(value_type = Vec<AppliedException>)]
     pub exceptions: Json<Vec<AppliedException>>,
+    /// Whether the mail's provider said it after delivery.
+    #[serde(default)]
+    pub is_post_delivery: bool,
 }
 
 impl ScanResult {
@@ -119,6 +122,7 @@ impl ScanResult {
             part: String::new(),
             engine_verdict: Verdict::NotScanned,
             exceptions: Json::default(),
+            is_post_delivery: false,
         }
     }
 

@@ -24,7 +24,7 @@ pub struct ToolSummary {
     pub status: ToolStatus,
     /// The worst of its finished results.
     pub verdict: Verdict,
-    /// The verdict in words, with "(Re-evaluated)" after a rescan.
+    /// The verdict in words, with "(Post - Delivery)" for a provider's later one, or "(Re-evaluated)" after a rescan.
     pub verdict_label: String,
     /// Whether all of its results are finished and good.
     pub is_safe: bool,
@@ -67,12 +67,17 @@ fn summarise(first: &StoredResult, all: Vec<&StoredResult>) -> ToolSummary {
         Verdict::Spam => ToolStatus::Spam,
         Verdict::Dlp | Verdict::Phishing | Verdict::Malware => ToolStatus::Found,
     };
+    let remark = match (first.result.is_post_delivery, first.is_rescan) {
+        (true, _) => " (Post - Delivery)",
+        (_, true) => " (Re-evaluated)",
+        _ => "",
+    };
     ToolSummary {
         tool: first.result.tool.clone(),
         label: first.result.tool_label.clone(),
         status,
         verdict,
-        verdict_label: format!("{}{}", verdict.label(), if first.scan > 1 { " (Re-evaluated)" } else { "" }),
+        verdict_label: format!("{}{remark}", verdict.label()),
         is_safe: status == ToolStatus::Clean && finished.len() == all.len(),
         total: finished.len(),
         matches: finished.iter().filter(|result| result.verdict > Verdict::NotScanned).count(),

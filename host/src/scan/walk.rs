@@ -16,6 +16,7 @@ use super::{
     subject,
 };
 use crate::{
+    entities,
     exceptions::{Candidate, EmailFacts, FileFacts},
     gateway::envelope::Envelope,
     limits::MB,
@@ -106,7 +107,7 @@ impl Walk<'_> {
             None => Ok(None),
         };
         // Without knowing how it came, no header can be believed.
-        let names = if read.is_ok() { &tenant.config.trusted_hops[..] } else { &[] };
+        let names = &if read.is_ok() { self.trusted_hops().await } else { Vec::new() };
         let envelope = read.ok().flatten();
         let trusted = Trusted { names, message, envelope: envelope.as_ref() };
         view.is_trusted_source = trusted.is_source();
@@ -121,6 +122,19 @@ impl Walk<'_> {
                 (given.authentication.clone().or(view.authentication), given.history.clone());
         }
         view
+    }
+
+    /// The tenant's, and those of the service from which a connector has read the message.
+    async fn trusted_hops(&self) -> Vec<String> {
+        let Scanner { tenant, reach, stored_as, .. } = self.scanner;
+        let mut names = tenant.config.trusted_hops.clone();
+        if tenant.plugins.iter().any(|plugin| !plugin.manifest().trusted_hops.is_empty())
+            && let Some((db, email)) = reach.storage.db().zip(stored_as)
+            && let Ok(source) = entities::find(db, email).await.and_then(|found| tenant.plugin(&found.app_id))
+        {
+            names.extend_from_slice(&source.manifest().trusted_hops);
+        }
+        names
     }
 
     fn file<'s>(&'s mut self, file: &'s File, place: &'s Place) -> BoxFuture<'s, (Scanned, Option<Opened>)> {

@@ -1,23 +1,26 @@
 //! Quarantines, restores and junks one copy through its connector.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use postern_plugin_sdk::{ActInput, ActOutput, Action, ErrorKind, Stream};
+use postern_plugin_sdk::{Ability, ActInput, ActOutput, Action, ErrorKind, Hold, Stream};
 use postern_registry::Export;
-use postern_store::{Id, Json, TenantDb, TenantTx, Time, blobs, sql};
+use postern_store::{Id, Json, TenantDb, TenantTx, blobs, sql};
 use serde_json::Value;
-use tokio::sync::oneshot;
 
 use crate::{
     error::{Error, Result},
+    lease::{Lease, Leased},
     node::Node,
     plugins::{CallError, capabilities::Session},
     protection::CopyId,
 };
 
-/// Shorter than a job's lease, so that the job that takes over after a crash finds the copy free.
-const LEASE: Duration = Duration::from_secs(12);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+static COPIES: Leased = Leased {
+    noun: "copy",
+    select: "SELECT id FROM email_copies WHERE tenant_id = $tenant AND email_id = $1 AND id = $2",
+    update: "UPDATE email_copies SET busy_until = $3
+             WHERE tenant_id = $tenant AND email_id = $1 AND id = $2 AND COALESCE(busy_until, 0) BETWEEN $4 AND $5",
+};
 
 /// Each text is a sentence for the analyst.
 #[derive(PartialEq)]
@@ -29,12 +32,24 @@ pub enum Acted {
     Refused(String),
 }
 
+impl Acted {
+    pub fn failed(session: &Session, error: &CallError) -> Self {
+        let (label, cause) = (&session.plugin.manifest().label, error.cause());
+        let failure = format!("{label} could not do it: {}.", cause.trim_end_matches('.'));
+        match error.kind() {
+            Some(ErrorKind::Gone) => Self::Gone(format!("Its user has deleted or moved it: {cause}.")),
+            Some(ErrorKind::Unreachable | ErrorKind::RetryLater | ErrorKind::Resync) | None => Self::NotNow(failure),
+            Some(_) => Self::Refused(failure),
+        }
+    }
+}
+
 /// The sole right to act on one copy, across nodes, until it is dropped.
 pub struct Hand {
     node: Arc<Node>,
     db: TenantDb,
     id: CopyId,
-    _keeps_lease: oneshot::Sender<()>,
+    _lease: Lease,
 }
 
 #[derive(sqlx_macros::FromRow)]
@@ -49,29 +64,17 @@ struct Target {
 impl Hand {
     /// Waits while another has it. Never call it inside a transaction.
     pub async fn take(node: &Arc<Node>, db: &TenantDb, id: CopyId) -> Result<Self> {
-        let (give_up_at, mut until) = (Time::now() + node.limits.connector_deadline() * 2, Time::now() + LEASE);
-        let text = "UPDATE email_copies SET busy_until = $3
-                    WHERE tenant_id = $tenant AND email_id = $1 AND id = $2 AND COALESCE(busy_until, 0) < $4";
-        while db.execute(sql!(text, id.email, id.copy, until, Time::now())).await? == 0 {
-            let text = "SELECT id FROM email_copies WHERE tenant_id = $tenant AND email_id = $1 AND id = $2";
-            db.optional::<(Id,)>(sql!(text, id.email, id.copy)).await?.ok_or_else(|| Error::not_found("copy"))?;
-            if Time::now() > give_up_at {
-                return Err(Error::conflict("busy", "Another action on this copy is still running."));
-            }
-            tokio::time::sleep(POLL_INTERVAL).await;
-            until = Time::now() + LEASE;
-        }
-        let (_keeps_lease, dropped) = oneshot::channel();
-        tokio::spawn(keep_lease(db.clone(), id, until, dropped));
-        Ok(Self { node: node.clone(), db: db.clone(), id, _keeps_lease })
+        let _lease = COPIES.take(db, (id.email, id.copy), node.limits.connector_deadline() * 2).await?;
+        Ok(Self { node: node.clone(), db: db.clone(), id, _lease })
     }
 
     /// Stores the receipt before anything is removed.
     pub async fn quarantine(&self) -> Result<(TenantTx, Acted)> {
         let (target, mut session) = self.open().await?;
         let Some(provider_id) = target.provider_id.clone() else { return self.unlocated().await };
+        let hold = Hold::Quarantine;
         let prepared =
-            self.act(&mut session, &target, Action::PrepareQuarantine { provider_id: provider_id.clone() }).await;
+            self.act(&mut session, &target, Action::PrepareHold { provider_id: provider_id.clone(), hold }).await;
         let receipt = match (prepared, &target.receipt) {
             (Ok(output), _) => output.receipt,
             // After a crash the item may be gone already, and then the receipt from before it still holds.
@@ -80,7 +83,7 @@ impl Hand {
         };
         let text = "UPDATE email_copies SET receipt = $3 WHERE tenant_id = $tenant AND email_id = $1 AND id = $2";
         self.db.execute(sql!(text, self.id.email, self.id.copy, Json(&receipt))).await?;
-        let outcome = self.act(&mut session, &target, Action::Quarantine { provider_id, receipt }).await;
+        let outcome = self.act(&mut session, &target, Action::Hold { provider_id, hold, receipt }).await;
         let (mut tx, acted) = self.conclude(session, outcome).await?;
         // Nothing was removed, so the receipt must not vouch later for a copy that its user has deleted since.
         if matches!(acted, Acted::Refused(_) | Acted::Gone(_)) && target.receipt.is_none() {
@@ -100,7 +103,7 @@ impl Hand {
     pub async fn junk(&self) -> Result<(TenantTx, Acted)> {
         let (target, mut session) = self.open().await?;
         let manifest = session.plugin.manifest();
-        if !manifest.can_junk {
+        if !manifest.actions.contains(&Ability::Junk) {
             return Err(Error::conflict(
                 "cannot_act",
                 format!("{} cannot move mail to a junk folder.", manifest.label),
@@ -131,8 +134,8 @@ impl Hand {
     }
 
     async fn act(&self, session: &mut Session, target: &Target, action: Action) -> Answer {
-        let input =
-            ActInput { connection: session.connection.for_plugin(), stream: target.definition.0.clone(), action };
+        let (connection, stream) = (session.connection.for_plugin(), target.definition.0.clone());
+        let input = ActInput { connection, stream, target: Default::default(), action };
         self.node.sandbox.call(session, Export::Act, &input).await
     }
 
@@ -148,17 +151,7 @@ impl Hand {
                 tx.execute(sql!(text, self.id.email, self.id.copy, output.provider_id)).await?;
                 Acted::Done
             }
-            Err(error) => {
-                let (label, cause) = (&session.plugin.manifest().label, error.cause());
-                let failure = format!("{label} could not do it: {}.", cause.trim_end_matches('.'));
-                match error.kind() {
-                    Some(ErrorKind::Gone) => Acted::Gone(format!("Its user has deleted or moved it: {cause}.")),
-                    Some(ErrorKind::Unreachable | ErrorKind::RetryLater | ErrorKind::Resync) | None => {
-                        Acted::NotNow(failure)
-                    }
-                    Some(_) => Acted::Refused(failure),
-                }
-            }
+            Err(error) => Acted::failed(&session, &error),
         };
         super::write_log(&mut tx, &mut session, None).await?;
         Ok((tx, acted))
@@ -166,16 +159,3 @@ impl Hand {
 }
 
 type Answer = std::result::Result<ActOutput, CallError>;
-
-/// Renews the lease until the hand is dropped, and then ends it. Its end time shows whose it is.
-async fn keep_lease(db: TenantDb, id: CopyId, mut until: Time, mut dropped: oneshot::Receiver<()>) {
-    let text = "UPDATE email_copies SET busy_until = $4 WHERE tenant_id = $tenant AND email_id = $1 AND id = $2 AND busy_until = $3";
-    loop {
-        let next = tokio::time::timeout(LEASE / 4, &mut dropped).await.is_err().then(|| Time::now() + LEASE);
-        match (db.execute(sql!(text, id.email, id.copy, until, next)).await, next) {
-            (Ok(1), Some(next)) => until = next,
-            (Err(_), Some(_)) => {}
-            _ => return,
-        }
-    }
-}

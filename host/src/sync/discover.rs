@@ -4,12 +4,12 @@ use std::{sync::Arc, time::Duration};
 
 use postern_plugin_sdk::{ErrorKind, Stream};
 use postern_registry::Export;
-use postern_store::{Id, Json, TenantDb, TenantTx, sql};
+use postern_store::{Id, TenantDb, TenantTx, sql};
 use serde::{Deserialize, Serialize};
 
-use super::stream::SyncJob;
+use super::{MAX_ID_BYTES, streams};
 use crate::{
-    directory,
+    connections::health,
     error::Result,
     jobs::{self, Job, JobKind},
     node::Node,
@@ -18,7 +18,6 @@ use crate::{
 
 const INTERVAL: Duration = Duration::from_mins(15);
 const MAX_STREAMS: usize = 50_000;
-const MAX_ID_BYTES: usize = 500;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct DiscoverJob {
@@ -46,9 +45,10 @@ impl Job for DiscoverJob {
         let mut tx = db.begin().await?;
         let error = outcome.as_ref().err();
         let needs_person = error.is_some_and(|error| error.kind() == Some(ErrorKind::NeedsPerson));
-        let text =
-            "UPDATE connections SET error = $3, needs_person = $4 WHERE tenant_id = $tenant AND id = $1 AND chain = $2";
-        if tx.execute(sql!(text, self.connection, self.chain, error.map(CallError::cause), needs_person)).await? == 0 {
+        let (cause, is_over) = (error.map(CallError::cause), !error.is_some_and(super::is_passing));
+        let text = "UPDATE connections SET error = $3, needs_person = $4, is_discovered = is_discovered OR $5
+                    WHERE tenant_id = $tenant AND id = $1 AND chain = $2";
+        if tx.execute(sql!(text, self.connection, self.chain, cause, needs_person, is_over)).await? == 0 {
             return Ok(tx);
         }
         super::write_log(
@@ -58,8 +58,8 @@ impl Job for DiscoverJob {
         )
         .await?;
         match outcome {
-            Ok(streams) => {
-                self.follow(&mut tx, &streams).await?;
+            Ok(found) => {
+                streams::follow_only(&mut tx, self.connection, &found).await?;
                 jobs::enqueue_network(&mut tx, &Self { failures: 0, ..self }, INTERVAL).await?;
             }
             Err(_) if needs_person => super::stop(&mut tx, self.connection).await?,
@@ -72,6 +72,7 @@ impl Job for DiscoverJob {
                 .await?
             }
         }
+        health::review(&mut tx, self.connection, node.limits.silent_feed()).await?;
         Ok(tx)
     }
 
@@ -88,42 +89,4 @@ fn check(streams: Vec<Stream>) -> std::result::Result<Vec<Stream>, CallError> {
         )));
     }
     Ok(streams)
-}
-
-impl DiscoverJob {
-    async fn follow(&self, tx: &mut TenantTx, streams: &[Stream]) -> Result<()> {
-        // A stream that has gone keeps its row: it may come back, and restoring its mail needs it.
-        tx.execute(sql!(
-            "UPDATE streams SET is_present = FALSE WHERE tenant_id = $tenant AND connection_id = $1",
-            self.connection
-        ))
-        .await?;
-        for stream in streams {
-            let job =
-                SyncJob { connection: self.connection, stream: stream.id.clone(), chain: Id::generate(), failures: 0 };
-            let chain: Id = tx
-                .scalar(sql!(
-                    "INSERT INTO streams (tenant_id, connection_id, id, label, definition, is_present, chain, cursor, synced_items, remaining_items)
-                     VALUES ($tenant, $1, $2, $3, $4, TRUE, $5, 'null', 0, 0)
-                     ON CONFLICT (tenant_id, connection_id, id)
-                     DO UPDATE SET label = $3, definition = $4, is_present = TRUE, chain = COALESCE(streams.chain, $5) RETURNING chain",
-                    self.connection,
-                    stream.id,
-                    stream.label,
-                    Json(stream),
-                    job.chain
-                ))
-                .await?;
-            if chain == job.chain {
-                jobs::enqueue_network(tx, &job, Duration::ZERO).await?;
-            }
-            if let Some(owner) = &stream.owner {
-                directory::add_if_unknown(tx, owner.clone().into()).await?;
-            }
-        }
-        let text =
-            "UPDATE streams SET chain = NULL WHERE tenant_id = $tenant AND connection_id = $1 AND NOT is_present";
-        tx.execute(sql!(text, self.connection)).await?;
-        Ok(())
-    }
 }

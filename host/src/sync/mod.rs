@@ -4,22 +4,30 @@
 //! A job counts only while its row still names its chain, so replacing that id ends a chain wherever it is.
 
 pub mod actions;
+mod changes;
 mod discover;
+pub mod fetch;
+pub mod hints;
+mod listings;
+mod mail;
 mod stream;
+mod streams;
 
 use std::{sync::Arc, time::Duration};
 
-use postern_plugin_sdk::{LogLevel, LogLine};
-use postern_store::{Id, TenantDb, TenantTx, sql};
+use postern_plugin_sdk::{ErrorKind, Kind, LogLevel, LogLine};
+use postern_store::{Id, TenantDb, TenantTx, Time, sql};
 
 use crate::{
     connections,
     error::Result,
-    jobs,
+    jobs::{self, Job},
     node::Node,
     plugins::{self, CallError, capabilities::Session},
 };
 
+/// Of a stream's id, and of a `provider_id`.
+const MAX_ID_BYTES: usize = 500;
 const FIRST_BACK_OFF: Duration = Duration::from_secs(5);
 const LONGEST_BACK_OFF: Duration = Duration::from_mins(15);
 
@@ -27,8 +35,9 @@ const LONGEST_BACK_OFF: Duration = Duration::from_mins(15);
 pub async fn restart(tx: &mut TenantTx, connection: Id) -> Result<()> {
     stop(tx, connection).await?;
     let job = discover::DiscoverJob { connection, chain: Id::generate(), failures: 0 };
-    let text = "UPDATE connections SET chain = $2 WHERE tenant_id = $tenant AND id = $1 AND NOT needs_authorization";
+    let text = "UPDATE connections SET chain = $2, is_discovered = FALSE WHERE tenant_id = $tenant AND id = $1 AND NOT needs_authorization";
     tx.execute(sql!(text, connection, job.chain)).await?;
+    hints::hurry(tx, connection).await?;
     jobs::enqueue_network(tx, &job, Duration::ZERO).await
 }
 
@@ -47,11 +56,18 @@ pub async fn forget_cursors(tx: &mut TenantTx, connection: Id) -> Result<()> {
         connection
     ))
     .await?;
-    Ok(())
+    hints::add_known_files(tx, connection, None).await
+}
+
+/// How many jobs are running or about to, other than the chains, which never end.
+pub async fn waiting_jobs(db: &TenantDb) -> Result<i64> {
+    let text = "SELECT COUNT(*) FROM jobs WHERE tenant_id = $tenant AND run_at <= $1 AND kind NOT IN ($2, $3)";
+    let soon = Time::now() + postern_store::jobs::LEASE;
+    Ok(db.scalar(sql!(text, soon, stream::SyncJob::KIND, discover::DiscoverJob::KIND)).await?)
 }
 
 /// `None` when the app is not enabled.
-async fn open_session(node: &Arc<Node>, db: &TenantDb, connection: Id) -> Result<Option<Session>> {
+pub async fn open_session(node: &Arc<Node>, db: &TenantDb, connection: Id) -> Result<Option<Session>> {
     let tenant = node.tenant(db.tenant_id()).await?;
     let Ok(plugin) = tenant.plugin(&connections::app_of(db, connection).await?).cloned() else { return Ok(None) };
     let connection = connections::load(db, &node.key, plugin.manifest(), connection).await?;
@@ -62,8 +78,23 @@ pub fn back_off(error: &CallError, failures: u32) -> Duration {
     error.retry_after().unwrap_or_else(|| (FIRST_BACK_OFF * 2u32.pow(failures.min(10))).min(LONGEST_BACK_OFF))
 }
 
+/// What dates from after the connection was made is live, even in a mailbox or drive that is read for the first time.
+pub fn is_backfill(connection: Id, as_reported: bool, time: Option<i64>) -> bool {
+    as_reported && time.is_none_or(|time| time <= connection.time().0 || time > Time::now().0)
+}
+
+/// Whether the same call is likely to work later.
+pub fn is_passing(error: &CallError) -> bool {
+    matches!(error.kind(), Some(ErrorKind::Unreachable | ErrorKind::RetryLater | ErrorKind::Resync))
+}
+
+/// As the tables have it.
+fn word(kind: Kind) -> String {
+    serde_json::json!(kind).as_str().unwrap_or_default().to_owned()
+}
+
 /// Stores what the plugin logged, and then why its call failed.
-async fn write_log(tx: &mut TenantTx, session: &mut Session, failure: Option<String>) -> Result<()> {
+pub async fn write_log(tx: &mut TenantTx, session: &mut Session, failure: Option<String>) -> Result<()> {
     session.log.extend(failure.map(|message| LogLine { level: LogLevel::Error, message }));
-    plugins::log::append(tx, session.plugin.id(), &session.log).await
+    plugins::log::append(tx, session.plugin.id(), &std::mem::take(&mut session.log)).await
 }

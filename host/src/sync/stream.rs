@@ -1,67 +1,76 @@
-//! Syncs one page of one stream. The cursor moves only after everything on the page is stored.
+//! One turn of one stream: its live hints, else its next page if that is due, else its old hints.
+//!
+//! The cursor moves only after everything on the page is stored, and a hint goes only with what was fetched for it.
 
 use std::{sync::Arc, time::Duration};
 
-use futures_util::{StreamExt, TryStreamExt, stream};
-use postern_mail::Content;
-use postern_plugin_sdk::{Change, ErrorKind, LogLevel, LogLine, NewEmail, Page, Stream, SyncInput};
+use postern_plugin_sdk::{ErrorKind, Page, Stream, SyncInput};
 use postern_registry::Export;
 use postern_store::{Id, Json, TenantDb, TenantTx, Time, jobs::Priority, sql};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{
+    changes::Changes,
+    fetch::{self, Wanted},
+    hints::{self, Waiting},
+};
 use crate::{
-    error::{Error, Result},
-    ingest::{self, Arrival, Delivery},
+    connections::health,
+    error::Result,
     jobs::{self, Job, JobKind},
     node::Node,
     plugins::{CallError, capabilities::Session},
-    scan::Subject,
 };
 
-const POLL_INTERVAL: Duration = Duration::from_secs(30);
+const DEFAULT_POLL_SECONDS: u32 = 30;
 const MAX_CURSOR_BYTES: usize = 64_000;
-const CONCURRENT_STORES: usize = 16;
+/// A turn ends at either, so that other streams get theirs.
+const HINTS_PER_TURN: usize = 25;
+const LONGEST_TURN: Duration = Duration::from_secs(5);
+/// For a hint that fails although the service answers. With the back-off between them, about three hours.
+const MAX_HINT_FAILURES: i64 = 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SyncJob {
     pub connection: Id,
     pub stream: String,
     pub chain: Id,
+    /// Of its last pages.
     pub failures: u32,
 }
 
 inventory::submit!(JobKind::of::<SyncJob>());
 
+#[derive(sqlx_macros::FromRow)]
+struct Position {
+    definition: Json<Stream>,
+    cursor: Json<Value>,
+    poll_at: Time,
+    failing_since: Option<Time>,
+    backfill_since: Option<i64>,
+}
+
 impl Job for SyncJob {
     const KIND: &'static str = "sync";
 
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
-        let text = "SELECT s.definition, s.cursor, c.backfill_since
+        let text = "SELECT s.definition, s.cursor, s.poll_at, s.failing_since, c.backfill_since
                     FROM streams s JOIN connections c ON c.tenant_id = s.tenant_id AND c.id = s.connection_id
                     WHERE s.tenant_id = $tenant AND s.connection_id = $1 AND s.id = $2 AND s.chain = $3";
-        let row: Option<(Json<Stream>, Json<Value>, Option<i64>)> =
-            db.optional(sql!(text, self.connection, self.stream, self.chain)).await?;
-        let Some((Json(stream), Json(cursor), backfill_since)) = row else { return Ok(db.begin().await?) };
-        let Some(mut session) = super::open_session(&node, &db, self.connection).await? else {
+        let Some(at) = db.optional::<Position>(sql!(text, self.connection, self.stream, self.chain)).await? else {
             return Ok(db.begin().await?);
         };
-
-        let input = SyncInput { connection: session.connection.for_plugin(), stream, cursor, backfill_since };
-        let outcome = node.sandbox.call(&mut session, Export::Sync, &input).await.and_then(|page| check(page, &input));
-        if let Ok(page) = &outcome {
-            store_changes(&node, &mut session, &input.stream, page).await?;
+        let Some(session) = super::open_session(&node, &db, self.connection).await? else {
+            return Ok(db.begin().await?);
+        };
+        let mut due = hints::due(&db, self.connection, &self.stream, false, HINTS_PER_TURN).await?;
+        if due.is_empty() && at.poll_at > Time::now() {
+            due = hints::due(&db, self.connection, &self.stream, true, HINTS_PER_TURN).await?;
+        } else if due.is_empty() {
+            return self.read_page(&node, &db, session, &at).await;
         }
-
-        let mut tx = db.begin().await?;
-        let failure =
-            outcome.as_ref().err().map(|error| format!("Syncing {} failed: {}", input.stream.label, error.cause()));
-        match outcome {
-            Ok(page) => self.advance(&mut tx, &page).await?,
-            Err(error) => self.fail(&mut tx, &error).await?,
-        }
-        super::write_log(&mut tx, &mut session, failure).await?;
-        Ok(tx)
+        self.fetch_hints(&node, &db, session, &at, due).await
     }
 
     /// A fault of ours must not end the chain.
@@ -81,104 +90,182 @@ fn check(page: Page, input: &SyncInput) -> std::result::Result<Page, CallError> 
 }
 
 impl SyncJob {
-    async fn advance(self, tx: &mut TenantTx, page: &Page) -> Result<()> {
-        let is_current = tx
-            .execute(sql!(
-                "UPDATE streams SET cursor = $4, error = NULL, last_sync_at = $5, synced_items = synced_items + $6, remaining_items = $7
-                 WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3",
-                self.connection,
-                self.stream,
-                self.chain,
-                Json(&page.cursor),
-                Time::now(),
-                page.changes.len(),
-                page.remaining.unwrap_or_default().min(u32::MAX.into()) as i64
-            ))
-            .await?;
-        if is_current == 0 {
-            return Ok(());
+    async fn read_page(self, node: &Node, db: &TenantDb, mut session: Session, at: &Position) -> Result<TenantTx> {
+        let (connection, stream, read_at) = (self.connection, &at.definition.0, Time::now());
+        let input = SyncInput {
+            connection: session.connection.for_plugin(),
+            stream: stream.clone(),
+            cursor: at.cursor.0.clone(),
+            backfill_since: at.backfill_since,
+        };
+        let outcome = node.sandbox.call(&mut session, Export::Sync, &input).await.and_then(|page| check(page, &input));
+        let mut page = match outcome {
+            Ok(page) => page,
+            Err(error) => return self.end_in_failure(node, db, &mut session, stream, &error).await,
+        };
+        let changes = Changes { stream, list: std::mem::take(&mut page.changes), read_at, is_backfill: false };
+        let remainder = changes.store_contents(node, &mut session).await?;
+
+        let mut tx = db.begin().await?;
+        let pause =
+            if page.has_more { 0 } else { stream.poll_seconds.unwrap_or(DEFAULT_POLL_SECONDS).clamp(5, 86_400) };
+        let moving = sql!(
+            "UPDATE streams SET cursor = $4, error = NULL, failing_since = NULL, needs_person = FALSE, last_sync_at = $5,
+                    synced_items = synced_items + $6, remaining_items = $7, poll_at = $8, is_at_end = $9,
+                    last_change_at = COALESCE($10, last_change_at)
+             WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3",
+            connection,
+            self.stream,
+            self.chain,
+            Json(&page.cursor),
+            Time::now(),
+            remainder.item_count(),
+            page.remaining.unwrap_or_default().min(u32::MAX.into()) as i64,
+            Time::now() + Duration::from_secs(pause.into()),
+            !page.has_more,
+            remainder.shows_life().then(Time::now)
+        );
+        if tx.execute(moving).await? > 0 {
+            remainder.write(&mut tx, &mut session).await?;
+            Self { failures: 0, ..self }.queue_next(&mut tx, Duration::ZERO).await?;
+            if at.failing_since.is_some() {
+                health::review(&mut tx, connection, node.limits.silent_feed()).await?;
+            }
         }
-        jobs::enqueue_network(
-            tx,
-            &Self { failures: 0, ..self },
-            if page.has_more { Duration::ZERO } else { POLL_INTERVAL },
-        )
-        .await
+        super::write_log(&mut tx, &mut session, None).await?;
+        Ok(tx)
     }
 
+    async fn fetch_hints(
+        self,
+        node: &Node,
+        db: &TenantDb,
+        mut session: Session,
+        at: &Position,
+        due: Vec<Waiting>,
+    ) -> Result<TenantTx> {
+        let (stream, ends_at, mut pause) = (&at.definition.0, Time::now() + LONGEST_TURN, Duration::ZERO);
+        for waiting in &due {
+            if Time::now() > ends_at {
+                break;
+            }
+            session.blobs = Default::default();
+            let read_at = Time::now();
+            let wanted = Wanted { stream: stream.clone(), hint: waiting.hint(), backfill_since: at.backfill_since };
+            match fetch::run(node, db, &mut session, wanted).await? {
+                Ok(list) => {
+                    let changes = Changes { stream, list, read_at, is_backfill: waiting.is_backfill };
+                    self.store_fetched(node, db, &mut session, waiting, changes).await?;
+                }
+                Err(error) if error.kind() == Some(ErrorKind::NeedsPerson) => {
+                    return self.end_in_failure(node, db, &mut session, stream, &error).await;
+                }
+                Err(error) if error.kind() == Some(ErrorKind::RetryLater) => {
+                    pause = super::back_off(&error, 0);
+                    break;
+                }
+                Err(error) => put_off(db, &mut session, stream, waiting, &error).await?,
+            }
+        }
+        let mut tx = db.begin().await?;
+        self.queue_next(&mut tx, pause).await?;
+        super::write_log(&mut tx, &mut session, None).await?;
+        Ok(tx)
+    }
+
+    async fn store_fetched(
+        &self,
+        node: &Node,
+        db: &TenantDb,
+        session: &mut Session,
+        waiting: &Waiting,
+        changes: Changes<'_>,
+    ) -> Result<()> {
+        let remainder = changes.store_contents(node, session).await?;
+        let mut tx = db.begin().await?;
+        let text = "UPDATE streams SET synced_items = synced_items + $4, last_change_at = COALESCE($5, last_change_at)
+                    WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3";
+        let life = remainder.shows_life().then(Time::now);
+        if tx.execute(sql!(text, self.connection, self.stream, self.chain, remainder.item_count(), life)).await? > 0 {
+            waiting.remove(&mut tx).await?;
+            remainder.write(&mut tx, session).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    /// For its next page or its next hint, whichever is due first, unless the chain has ended.
+    async fn queue_next(&self, tx: &mut TenantTx, least_wait: Duration) -> Result<()> {
+        let text =
+            "SELECT poll_at FROM streams WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3";
+        let Some(poll_at) = tx.column::<Time>(sql!(text, self.connection, self.stream, self.chain)).await?.pop() else {
+            return Ok(());
+        };
+        let due = hints::next_due(tx, self.connection, &self.stream).await?.map_or(poll_at, |hint| hint.min(poll_at));
+        jobs::enqueue_at(tx, self, Priority::Network, due.max(Time::now() + least_wait)).await
+    }
+
+    async fn end_in_failure(
+        self,
+        node: &Node,
+        db: &TenantDb,
+        session: &mut Session,
+        stream: &Stream,
+        error: &CallError,
+    ) -> Result<TenantTx> {
+        let (mut tx, connection) = (db.begin().await?, self.connection);
+        self.fail(&mut tx, error).await?;
+        if error.kind() == Some(ErrorKind::NeedsPerson) {
+            health::review(&mut tx, connection, node.limits.silent_feed()).await?;
+        }
+        super::write_log(&mut tx, session, Some(format!("Syncing {} failed: {}", stream.label, error.cause()))).await?;
+        Ok(tx)
+    }
+
+    /// A stream that needs a person loses its chain. The next discovery tries it again, or stops the whole connection.
     async fn fail(self, tx: &mut TenantTx, error: &CallError) -> Result<()> {
         let (needs_resync, needs_person) =
             (error.kind() == Some(ErrorKind::Resync), error.kind() == Some(ErrorKind::NeedsPerson));
-        // A stream that needs a person loses its chain. The next discovery tries it again, or stops the whole connection.
-        let is_current = tx
-            .execute(sql!(
-                "UPDATE streams SET error = $4, cursor = CASE WHEN $5 THEN 'null' ELSE cursor END, chain = $6
-                 WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3",
-                self.connection,
-                self.stream,
-                self.chain,
-                error.cause(),
-                needs_resync,
-                (!needs_person).then_some(self.chain)
-            ))
-            .await?;
-        if is_current == 0 || needs_person {
-            return Ok(());
-        }
         let wait =
             if needs_resync && self.failures == 0 { Duration::ZERO } else { super::back_off(error, self.failures) };
-        jobs::enqueue_network(tx, &Self { failures: self.failures + 1, ..self }, wait).await
+        let failing = sql!(
+            "UPDATE streams SET error = $4, cursor = CASE WHEN $5 THEN 'null' ELSE cursor END, chain = $6, needs_person = $7,
+                    failing_since = COALESCE(failing_since, $8), poll_at = $9, is_at_end = $10
+             WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3",
+            self.connection,
+            self.stream,
+            self.chain,
+            error.cause(),
+            needs_resync,
+            (!needs_person).then_some(self.chain),
+            needs_person,
+            Time::now(),
+            Time::now() + wait,
+            !super::is_passing(error)
+        );
+        if tx.execute(failing).await? > 0 && needs_resync {
+            hints::add_known_files(tx, self.connection, Some(&self.stream)).await?;
+        }
+        Self { failures: self.failures + 1, ..self }.queue_next(tx, wait).await
     }
 }
 
-/// An item that is refused goes to the log. Only a fault of storage fails the page.
-async fn store_changes(node: &Node, session: &mut Session, stream: &Stream, page: &Page) -> Result<()> {
-    let (mut emails, mut skipped) = (Vec::new(), Vec::new());
-    for change in &page.changes {
-        match change {
-            Change::Email(email) => match session.blobs.get(email.content) {
-                Ok(bytes) => emails.push((email.clone(), bytes)),
-                Err(error) => skipped.push((email.provider_id.clone(), error.message)),
-            },
-            Change::Skipped { provider_id, reason } => skipped.push((provider_id.clone(), reason.clone())),
-        }
-    }
-    let shared = &*session;
-    let stores = emails.into_iter().map(|(email, bytes)| async move {
-        match store_email(node, shared, stream, &email, bytes).await {
-            Err(Error::Refused { detail, .. }) => Ok(Some((email.provider_id, detail))),
-            outcome => outcome.map(|()| None),
-        }
-    });
-    let refused: Vec<_> = stream::iter(stores.collect::<Vec<_>>()).buffered(CONCURRENT_STORES).try_collect().await?;
-    for (provider_id, reason) in skipped.into_iter().chain(refused.into_iter().flatten()) {
-        let message = format!("Skipped {provider_id} in {}: {reason}", stream.label).chars().take(1000).collect();
-        session.log.push(LogLine { level: LogLevel::Warn, message });
-    }
-    Ok(())
-}
-
-async fn store_email(
-    node: &Node,
-    session: &Session,
+/// While the service cannot be reached, nothing is given up.
+async fn put_off(
+    db: &TenantDb,
+    session: &mut Session,
     stream: &Stream,
-    email: &NewEmail,
-    bytes: bytes::Bytes,
+    hint: &Waiting,
+    error: &CallError,
 ) -> Result<()> {
-    if bytes.len() > node.limits.sizes().email_bytes {
-        return Err(Error::too_large(format!(
-            "it is larger than the limit of {} MB for an email",
-            node.limits.max_email_mb
-        )));
-    }
-    let subject = Subject::parse_off_thread(String::new(), Content::Email(bytes), node.limits).await?;
-    let arrival = Arrival {
-        app_id: session.plugin.id(),
-        delivery: Some(Delivery { connection: session.connection.id, stream, provider_id: &email.provider_id }),
-        folder_name: stream.folder_name.as_deref(),
-        received_at: email.received_at.map(Time),
-        priority: if email.is_backfill { Priority::Backfill } else { Priority::Live },
-        subject: &subject,
+    let (mut tx, cause) = (db.begin().await?, error.cause());
+    let what = format!("{} in {}", hint.provider_id, stream.label);
+    let failure = if hint.failures >= MAX_HINT_FAILURES && !super::is_passing(error) {
+        hint.remove(&mut tx).await?;
+        Some(format!("Gave up on {what}: {cause}"))
+    } else {
+        hint.put_off(&mut tx, super::back_off(error, hint.failures as u32), &cause).await?;
+        (hint.failures == 0).then(|| format!("Fetching {what} failed, and will be tried again: {cause}"))
     };
-    ingest::store(node, &session.tenant, arrival).await.map(drop)
+    super::write_log(&mut tx, session, failure).await?;
+    Ok(tx.commit().await?)
 }

@@ -49,11 +49,12 @@ pub struct TaskItemPage {
 pub async fn page(db: &TenantDb, task: Id, filter: ItemFilter) -> Result<TaskItemPage> {
     let statement = sql!(
         "SELECT i.position, i.entity_id, i.copy_id, i.outcome, i.reason, e.entity_type, c.recipient,
-                COALESCE(m.subject, f.name) AS title
+                COALESCE(m.subject, f.name, 'Message in ' || t.channel_name) AS title
          FROM task_items i
          LEFT JOIN entities e ON e.tenant_id = i.tenant_id AND e.id = i.entity_id
          LEFT JOIN emails m ON m.tenant_id = i.tenant_id AND m.id = i.entity_id
          LEFT JOIN files f ON f.tenant_id = i.tenant_id AND f.id = i.entity_id
+         LEFT JOIN chat_messages t ON t.tenant_id = i.tenant_id AND t.id = i.entity_id
          LEFT JOIN email_copies c ON c.tenant_id = i.tenant_id AND c.email_id = i.entity_id AND c.id = i.copy_id
          WHERE i.tenant_id = $tenant AND i.task_id = $1 AND i.position > $2 AND i.outcome = COALESCE($3, i.outcome)
          ORDER BY i.position LIMIT $4",

@@ -16,7 +16,7 @@ impl Action for Rescan {
     const ID: &'static str = "rescan";
     const LABEL: &'static str = "Rescan";
     const PERMISSION: Permission = Permission::Rescan;
-    const ENTITY_TYPES: &'static [&'static str] = &["email", "file"];
+    const ENTITY_TYPES: &'static [&'static str] = &["email", "file", "message"];
 
     /// Scans here, and queues nothing, so that done means scanned.
     async fn apply(&self, step: &Step) -> Result<(TenantTx, Outcome)> {

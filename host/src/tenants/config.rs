@@ -41,6 +41,9 @@ pub struct Flags {
 impl Flags {
     pub const SHA256_EXCEPTIONS: &str = "sha256_exceptions";
     pub const QUERY_LIST_OPERATORS: &str = "query_list_operators";
+    pub const FILES_BEHIND_LINKS: &str = "files_behind_links";
+    pub const SENSITIVITY_LABELS: &str = "sensitivity_labels";
+    pub const TROUBLESHOOTING: &str = "troubleshooting_debug";
 
     pub fn md5_exceptions_of(tool: &str) -> String {
         format!("md5_exceptions:{tool}")

@@ -38,6 +38,8 @@ pub struct TenantContext {
     pub plugins: Vec<Arc<Plugin>>,
     /// By plugin id. An engine without one has its defaults.
     pub engine_connections: HashMap<String, Arc<Configured>>,
+    /// Each connection with a host of links to its files.
+    pub link_hosts: Vec<(Id, String)>,
     /// By tool id.
     pub exceptions: HashMap<String, Vec<Exception>>,
     pub partners: PartnerCache,
@@ -60,6 +62,7 @@ impl TenantContext {
             gateway: Gateway::default(),
             plugins,
             engine_connections: HashMap::new(),
+            link_hosts: Vec::new(),
             exceptions: HashMap::new(),
             policies: Policies::default(),
             partners: PartnerCache::default(),
@@ -149,6 +152,7 @@ impl ContextCache {
             directory: Directory::new(crate::directory::list(&db).await?),
             gateway: Gateway::read(&db).await?,
             engine_connections: connections::load_engines(&db, &node.key, &plugins).await?,
+            link_hosts: connections::link_hosts(&db, &node.key, &plugins).await?,
             exceptions,
             policies: Policies::read(&db).await?,
             partners: PartnerCache::default(),

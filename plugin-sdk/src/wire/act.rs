@@ -75,7 +75,8 @@ pub enum Action {
         #[serde(default)]
         hold: Hold,
     },
-    /// Answers with the `provider_id` that it has afterwards, if any.
+    /// Answers with the `provider_id` that it has afterwards, if any. Fetching it must then show a message as removed
+    /// or tombstoned, and a file as removed or in another place and closed to outsiders.
     Hold {
         provider_id: String,
         #[serde(default)]

@@ -18,8 +18,9 @@ macro_rules! migration {
     };
 }
 
-const MIGRATIONS: &[Migration] =
-    &[migration!("0001": "schema", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users")];
+const MIGRATIONS: &[Migration] = &[migration!(
+    "0001": "schema", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors"
+)];
 
 pub(crate) async fn run(store: &Store) -> Result<()> {
     let dialect = store.dialect();

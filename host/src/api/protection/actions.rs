@@ -100,7 +100,7 @@ async fn manual_action(caller: Caller, node: State, Json(request): Json<ManualAc
     let mut items = Vec::new();
     for &entity in &entities {
         checked(db, ANY_APP, request.entity_type, entity).await?;
-        items.extend(if kind.on_copies {
+        items.extend(if kind.on_copies && request.entity_type == EntityType::Email {
             copies_meant(&caller, db, &request, entity).await?
         } else {
             vec![Item::entity(entity)]

@@ -18,7 +18,7 @@ use crate::{
         Policy,
         policies::{self, PolicyDraft},
         preview::{self, PolicyPreview},
-        sources::{self, MailSource},
+        sources::{self, PolicySource},
     },
 };
 
@@ -34,7 +34,7 @@ pub fn routes() -> Routes {
 #[derive(Serialize, ToSchema)]
 struct AppPolicies {
     #[serde(flatten)]
-    source: MailSource,
+    source: PolicySource,
     /// The first whose scope fits a copy governs it.
     policies: Vec<Policy>,
     /// What governs the rest.
@@ -50,9 +50,12 @@ struct PolicyList {
 #[utoipa::path(get, path = "/protection/policies", responses((status = OK, body = PolicyList)))]
 async fn list_policies(caller: Caller) -> Result<Json<PolicyList>> {
     let all = &caller.tenant.policies;
-    let with_policies = |source: MailSource| AppPolicies {
+    let with_policies = |source: PolicySource| AppPolicies {
         policies: all.stored.iter().filter(|policy| policy.terms.app_id == source.app_id).cloned().collect(),
-        default_policy: PolicyDraft { app_id: source.app_id.clone(), ..all.default_for(&source.app_id).clone() },
+        default_policy: PolicyDraft {
+            app_id: source.app_id.clone(),
+            ..if source.has_mail { all.default_for(&source.app_id).clone() } else { all.default_for_items() }
+        },
         source,
     };
     let sources = sources::list(caller.permit(ReadPolicies)?, &caller.tenant).await?;

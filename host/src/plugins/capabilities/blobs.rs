@@ -95,6 +95,11 @@ impl Blobs {
             Piece::Text(text) => Ok(text.clone().into()),
             Piece::Bytes(bytes) => Ok(bytes.clone().into()),
             Piece::Blob(blob) => self.get(*blob),
+            Piece::Range { blob, offset, length } => {
+                let bytes = self.get(*blob)?;
+                let within = |at: u64| at.min(bytes.len() as u64) as usize;
+                Ok(bytes.slice(within(*offset)..within(offset.saturating_add(*length))))
+            }
             Piece::Base64(blob) | Piece::Base64Url(blob) => {
                 let bytes = self.get(*blob)?;
                 encoded_bytes += bytes.len();
@@ -160,6 +165,14 @@ mod tests {
         assert_eq!(blobs.read(BlobRead { handle, offset: u64::MAX, length: 9 }).unwrap(), b"");
         assert!(blobs.read(BlobRead { handle: handle + 1, offset: 0, length: 1 }).is_err());
         assert!(blobs.read(BlobRead { handle, offset: 0, length: u64::MAX }).is_err());
+    }
+
+    #[test]
+    fn a_range_stops_at_the_end_of_its_blob() {
+        let mut blobs = Blobs::default();
+        let blob = blobs.share(Bytes::from("abcdef"));
+        let pieces = [(1, 2), (4, u64::MAX), (9, 1)].map(|(offset, length)| Piece::Range { blob, offset, length });
+        assert_eq!(blobs.gather(&pieces).unwrap(), ["bc", "ef", ""]);
     }
 
     #[test]

@@ -3,12 +3,15 @@
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
-use postern_plugin_sdk::{Error, Result, host::http::encode};
-use postern_registry::{Credential, Sasl};
+use postern_plugin_sdk::{Error, ErrorKind, Result, host::http::encode};
+use postern_registry::{Credential, Grant, Sasl};
 use url::Url;
 
 use super::{Network, Session};
-use crate::outbound::{allowed, oauth};
+use crate::outbound::{
+    allowed,
+    oauth::{self, Token, Wanted},
+};
 
 /// Shorter secrets would match ordinary text.
 const MIN_MASKED_BYTES: usize = 6;
@@ -41,7 +44,9 @@ impl Sent {
 
 pub struct Attached {
     pub headers: HeaderMap,
-    pub access_token: Option<String>,
+    pub token: Option<Token>,
+    /// Whether its service answers 403 to a token that has expired.
+    pub expires_with_403: bool,
 }
 
 impl Session {
@@ -49,17 +54,26 @@ impl Session {
         self.plugin.manifest().credential(self.connection.credential_id.as_deref()?).cloned()
     }
 
-    async fn access_token(
-        &self,
-        credential: &Credential,
-        subject: Option<&str>,
-        rejected: Option<&str>,
-    ) -> Result<Option<String>> {
-        let (Some(oauth), Network::Live(outbound)) = (&credential.oauth, &self.reach.network) else { return Ok(None) };
-        oauth::Client { outbound, connection: &self.connection, credential, oauth }
-            .access_token(subject, rejected)
-            .await
-            .map(Some)
+    fn oauth<'a>(&'a self, credential: &'a Credential) -> Option<oauth::Client<'a>> {
+        let (Some(oauth), Network::Live(outbound)) = (&credential.oauth, &self.reach.network) else { return None };
+        Some(oauth::Client { outbound, connection: &self.connection, credential, oauth })
+    }
+
+    async fn access_token(&self, credential: &Credential, wanted: Wanted<'_>) -> Result<Option<Token>> {
+        let Some(client) = self.oauth(credential) else { return Ok(None) };
+        client.access_token(wanted).await.map(Some)
+    }
+
+    fn check_scope(&self, credential: &Credential, scope: &str) -> Result<()> {
+        let has_token = |client: oauth::Client| {
+            client.oauth.more_tokens.contains_key(scope) || client.further_scope(scope).is_some()
+        };
+        if self.oauth(credential).is_some_and(has_token)
+            || credential.http.as_ref().is_some_and(|http| http.headers_for.contains_key(scope))
+        {
+            return Ok(());
+        }
+        Err(Error::new(ErrorKind::Denied, format!("the credential {} declares no scope {scope}", credential.id)))
     }
 
     fn fill(&self, template: &str, subject: Option<&str>, access_token: Option<&str>) -> Result<String> {
@@ -67,12 +81,7 @@ impl Session {
     }
 
     /// The credential's headers, if `url` is one of the hosts that receive it.
-    pub(super) async fn http_credential(
-        &mut self,
-        url: &Url,
-        subject: Option<&str>,
-        rejected: Option<&str>,
-    ) -> Result<Option<Attached>> {
+    pub(super) async fn http_credential(&mut self, url: &Url, wanted: Wanted<'_>) -> Result<Option<Attached>> {
         let Some(credential) = self.credential().filter(|_| matches!(self.reach.network, Network::Live(_))) else {
             return Ok(None);
         };
@@ -82,8 +91,10 @@ impl Session {
             return Ok(None);
         };
 
-        let access_token = self.access_token(&credential, subject, rejected).await?;
-        let fill = |template: &str| self.fill(template, subject, access_token.as_deref());
+        wanted.scope.map_or(Ok(()), |scope| self.check_scope(&credential, scope))?;
+        let token = self.access_token(&credential, wanted).await?;
+        let access_token = token.as_ref().map(|token| &token.value);
+        let fill = |template: &str| self.fill(template, wanted.subject, access_token.map(String::as_str));
         let sensitive = |value: String| {
             let mut value =
                 HeaderValue::try_from(value).map_err(|_| Error::needs_person("the credential holds a line break"))?;
@@ -91,7 +102,7 @@ impl Session {
             Ok::<_, Error>(value)
         };
         let mut headers = HeaderMap::new();
-        for (name, template) in &http.headers {
+        for (name, template) in wanted.scope.and_then(|scope| http.headers_for.get(scope)).unwrap_or(&http.headers) {
             headers.insert(name.parse::<HeaderName>()?, sensitive(fill(template)?)?);
         }
         let basic = http.basic.as_ref().map(|[user, password]| {
@@ -101,10 +112,11 @@ impl Session {
         if let Some(basic) = &basic {
             headers.insert(header::AUTHORIZATION, sensitive(format!("Basic {basic}"))?);
         }
-        for secret in self.connection.secrets.values().chain(&access_token).chain(&basic) {
+        for secret in self.connection.secrets.values().chain(access_token).chain(&basic) {
             self.sent.add(secret);
         }
-        Ok(Some(Attached { headers, access_token }))
+        let expires_with_403 = credential.oauth.as_ref().is_some_and(|oauth| oauth.grant == Grant::PlainText);
+        Ok(Some(Attached { headers, token, expires_with_403 }))
     }
 
     /// In base64.
@@ -121,10 +133,11 @@ impl Session {
                 }
                 Sasl::Xoauth2 { user } => {
                     let user = subject.map_or_else(|| fill(user), |subject| Ok(subject.to_owned()))?;
-                    let token = self.access_token(&credential, Some(&user), None).await?;
+                    let token =
+                        self.access_token(&credential, Wanted { subject: Some(&user), ..Wanted::default() }).await?;
                     format!(
                         "user={user}\x01auth=Bearer {}\x01\x01",
-                        token.ok_or_else(|| Error::invalid("xoauth2 needs `oauth`"))?
+                        token.ok_or_else(|| Error::invalid("xoauth2 needs `oauth`"))?.value
                     )
                 }
             };

@@ -16,6 +16,7 @@ use super::{HostFunction, Network, Session, parse};
 use crate::outbound::{
     allowed::{self, shown},
     http::{Incoming, MAX_REDIRECTS, Outgoing},
+    oauth::Wanted,
 };
 
 const MAX_TEXT_BYTES: usize = 8_000_000;
@@ -45,14 +46,16 @@ impl Session {
             outbound.paces.wait(&key, request.per_minute).await?;
         }
         for _ in 0..=MAX_REDIRECTS {
-            let answer = self.exchange(&outgoing, request.subject.as_deref()).await?;
+            let (answer, granted) = self.exchange(&outgoing, &request).await?;
             if let Some(seconds) = asked_to_wait(&answer) {
                 if let Network::Live(outbound) = &self.reach.network {
                     outbound.paces.back_off(key, Duration::from_secs(seconds));
                 }
                 return Err(Error::retry_after(seconds, format!("{} asked to wait {seconds} s", shown(&outgoing.url))));
             }
-            let Some(next) = answer.redirect(&outgoing.url) else { return self.response(answer, &request.save) };
+            let Some(next) = answer.redirect(&outgoing.url) else {
+                return self.response(answer, &request.save, granted);
+            };
             self.check_declared(&next, "is redirected to")?;
             if !matches!(answer.status.as_u16(), 307 | 308) {
                 (outgoing.method, outgoing.body) = (Method::GET, Vec::new());
@@ -96,34 +99,38 @@ impl Session {
         Err(Error::new(ErrorKind::Denied, format!("{plugin} {verb} {peer}, which it does not declare; {fix}")))
     }
 
-    /// Attaches the credential, and renews a token once if the service refuses it.
-    async fn exchange(&mut self, outgoing: &Outgoing, subject: Option<&str>) -> Result<Incoming> {
+    /// Attaches the credential, and renews a token once if the service refuses it. Also gives what the token grants.
+    async fn exchange(&mut self, outgoing: &Outgoing, asked: &HttpRequest) -> Result<(Incoming, Vec<String>)> {
+        let wanted = Wanted { subject: asked.subject.as_deref(), scope: asked.scope.as_deref(), rejected: None };
         let mut rejected: Option<String> = None;
+        if asked.renews_token {
+            rejected = self.http_credential(&outgoing.url, wanted).await?.and_then(|old| Some(old.token?.value));
+        }
         loop {
             let mut request = outgoing.clone();
-            let attached = self.http_credential(&request.url, subject, rejected.as_deref()).await?;
+            let attached =
+                self.http_credential(&request.url, Wanted { rejected: rejected.as_deref(), ..wanted }).await?;
             request.has_credential = attached.is_some();
-            let access_token = attached.and_then(|attached| {
+            let expires_with_403 = attached.as_ref().is_some_and(|attached| attached.expires_with_403);
+            let token = attached.and_then(|attached| {
                 request.headers.extend(attached.headers);
-                attached.access_token
+                attached.token
             });
             let answer = match &self.reach.network {
                 Network::Live(outbound) => outbound.exchange(request, self.connection.certificate.as_deref()).await?,
                 Network::Scripted(script) => script(&request)?,
                 Network::Off => return Err(Network::off()),
             };
-            // Some services answer 403 to a token that has expired.
-            if ![StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN].contains(&answer.status)
-                || access_token.is_none()
-                || rejected.is_some()
-            {
-                return Ok(answer);
+            let is_refused =
+                answer.status == StatusCode::UNAUTHORIZED || answer.status == StatusCode::FORBIDDEN && expires_with_403;
+            match token {
+                Some(token) if is_refused && rejected.is_none() => rejected = Some(token.value),
+                token => return Ok((answer, token.map(|token| token.granted).unwrap_or_default())),
             }
-            rejected = access_token;
         }
     }
 
-    fn response(&mut self, answer: Incoming, save: &Save) -> Result<HttpResponse> {
+    fn response(&mut self, answer: Incoming, save: &Save, granted: Vec<String>) -> Result<HttpResponse> {
         let (text, saved) = match save {
             Save::Blob if answer.status.is_success() => (Bytes::new(), Some(answer.body)),
             Save::Base64At(pointer) if answer.status.is_success() => take_base64(&answer.body, pointer)?,
@@ -141,6 +148,7 @@ impl Session {
                 .collect(),
             text: masked(&text[..text.len().min(MAX_TEXT_BYTES)]),
             blob,
+            granted,
         })
     }
 }

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use postern_plugin_sdk::{ActInput, ActOutput, Change, ConnectionReport, Page, Stream, SyncInput};
+use postern_plugin_sdk::{
+    ActInput, ActOutput, Blob, Change, ConnectionReport, FetchInput, Hint, ImportInput, Imported, Known, Page, Stream,
+    SyncInput, Target,
+};
 use postern_registry::Export;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -23,7 +26,13 @@ pub struct CallCase {
     #[serde(default)]
     cursor: Value,
     backfill_since: Option<i64>,
+    #[serde(default)]
+    hint: Hint,
+    known: Option<Known>,
+    #[serde(default)]
+    target: Target,
     action: Option<Value>,
+    import: Option<ImportInput>,
     answer: Option<Value>,
     error: Option<ExpectedError>,
 }
@@ -55,20 +64,30 @@ impl CallCase {
             Export::Sync => {
                 let (cursor, backfill_since) = (self.cursor.clone(), self.backfill_since);
                 let input = SyncInput { connection, stream, cursor, backfill_since };
-                let page = bench.sandbox.call(session, self.call, &input).await;
-                page.and_then(|page| with_contents(&page, session))
+                self.ask_for::<Page>(bench, session, input).await
+            }
+            Export::Fetch => {
+                let (hint, known, backfill_since) = (self.hint.clone(), self.known.clone(), self.backfill_since);
+                let max_bytes = bench.sandbox.limits.sizes().file_bytes as u64;
+                let input =
+                    FetchInput { connection, stream, hint, known, backfill_since, max_bytes, wants_labels: true };
+                self.ask_for::<Vec<Change>>(bench, session, input).await
+            }
+            Export::ParseImport => {
+                let input = self.import.as_ref().context("the call parse_import needs an `import`")?;
+                self.ask_for::<Vec<Imported>>(bench, session, input).await
             }
             Export::Act => {
                 let mut action = self.action.clone().context("the call act needs an `action`")?;
                 if let Some(content) = action.pointer_mut("/restore/content") {
                     *content = json!(session.blobs.share(content.as_str().unwrap_or_default().to_owned().into()));
                 }
-                let input =
-                    ActInput { connection, stream, action: serde_json::from_value(action).context("`action`")? };
+                let action = serde_json::from_value(action).context("`action`")?;
+                let input = ActInput { connection, stream, target: self.target.clone(), action };
                 self.ask_for::<ActOutput>(bench, session, input).await
             }
             _ => {
-                bail!("`call` is test_connection, discover, sync or act; a scan has `email`, `file` or `path` instead")
+                bail!("`call` is one of a connector's exports; a scan has `email`, `file` or `path` instead")
             }
         })
     }
@@ -79,7 +98,12 @@ impl CallCase {
         session: &mut Session,
         input: impl Serialize,
     ) -> Result<Value, CallError> {
-        Ok(json!(bench.sandbox.call::<Answer>(session, self.call, &input).await?))
+        let mut answer = json!(bench.sandbox.call::<Answer>(session, self.call, &input).await?);
+        let changes = if answer.is_object() { answer.get_mut("changes") } else { Some(&mut answer) };
+        for change in changes.and_then(Value::as_array_mut).into_iter().flatten() {
+            show_content(change, session)?;
+        }
+        Ok(answer)
     }
 
     fn check(&self, outcome: Result<Value, CallError>) -> anyhow::Result<()> {
@@ -96,16 +120,15 @@ impl CallCase {
     }
 }
 
-/// The page, with each message's text in place of its blob.
-fn with_contents(page: &Page, session: &mut Session) -> Result<Value, CallError> {
-    let mut shown = json!(page);
-    for (index, change) in page.changes.iter().enumerate() {
-        if let Change::Email(email) = change {
-            let content = session.blobs.get(email.content).map_err(CallError::nonsense)?;
-            shown["changes"][index]["email"]["content"] = String::from_utf8_lossy(&content).into();
+/// Puts an email's or a file's text in the place of its blob.
+fn show_content(change: &mut Value, session: &mut Session) -> Result<(), CallError> {
+    for pointer in ["/email/content", "/file/content/bytes"] {
+        if let Some(content) = change.pointer_mut(pointer) {
+            let blob = Blob::deserialize(&*content).map_err(CallError::nonsense)?;
+            *content = String::from_utf8_lossy(&session.blobs.get(blob).map_err(CallError::nonsense)?).into();
         }
     }
-    Ok(shown)
+    Ok(())
 }
 
 /// A table may leave keys out. An array may not leave items out.

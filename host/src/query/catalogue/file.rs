@@ -3,7 +3,9 @@
 use super::{EntityTable, Field, Index, Scope, field::grouped, scan};
 
 const IS_QUARANTINED: &str = "EXISTS (SELECT 1 FROM email_copies c WHERE c.tenant_id = entities.tenant_id
-                                      AND c.email_id = entities.parent_id AND c.is_quarantine)";
+                                      AND c.email_id = entities.parent_id AND c.is_quarantine
+                              UNION ALL SELECT 1 FROM items i WHERE i.tenant_id = entities.tenant_id AND i.id = entities.id
+                                      AND i.hold = 'quarantine')";
 
 inventory::submit!(EntityTable {
     id: "file",
@@ -13,7 +15,7 @@ inventory::submit!(EntityTable {
     has_entities: true,
     app: Some("entities.app_id"),
     profile: Some("files"),
-    usual_columns: &["received_at", "verdict", "name", "size", "parent_title"],
+    usual_columns: &["received_at", "verdict", "name", "size", "exposure", "parent_title"],
     usual_condition: Some("name"),
     fields,
     ..EntityTable::PLAIN
@@ -33,8 +35,8 @@ fn fields(scope: &Scope) -> Vec<Field> {
         Field::folded("extension", "Extension", extension("files")).nullable().width(110),
         Field::ascii("mime_type", "MIME type", "files.mime_type"),
         hash("md5", "MD5", "files_md5").nullable().shown_if(flags.md5_storage),
-        hash("sha1", "SHA-1", "files_sha1"),
-        hash("sha256", "SHA-256", "files_sha256").shown_if(flags.sha256_display),
+        hash("sha1", "SHA-1", "files_sha1").nullable(),
+        hash("sha256", "SHA-256", "files_sha256").nullable().shown_if(flags.sha256_display),
     ];
     let parent = |column| {
         format!("SELECT m.{column} FROM emails m WHERE m.tenant_id = entities.tenant_id AND m.id = entities.parent_id")

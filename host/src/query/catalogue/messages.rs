@@ -9,6 +9,7 @@ inventory::submit!(EntityTable {
     table: "chat_messages",
     has_entities: true,
     app: Some("entities.app_id"),
+    profile: Some("messages"),
     usual_columns: &["received_at", "verdict", "from", "channel_name", "is_external"],
     usual_condition: Some("from"),
     fields: message_fields,

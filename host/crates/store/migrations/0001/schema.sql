@@ -205,12 +205,18 @@ CREATE TABLE connections (
     backfill_days BIGINT NOT NULL,
     backfill_since BIGINT,
     summary TEXT NOT NULL,
+    -- What its last test found: the actions that it can take, and what it has to do without.
+    actions TEXT NOT NULL DEFAULT '[]',
+    warnings TEXT NOT NULL DEFAULT '[]',
+    -- Repeats whether `actions` has quarantine.
     can_quarantine BOOLEAN NOT NULL,
     error TEXT,
     needs_person BOOLEAN NOT NULL,
     needs_authorization BOOLEAN NOT NULL,
     -- Only a job that names this chain counts.
     chain BIGINT,
+    -- Whether this chain has listed the streams, or failed to for good.
+    is_discovered BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (tenant_id, id)
 );
 
@@ -220,11 +226,20 @@ CREATE TABLE streams (
     id TEXT NOT NULL,
     label TEXT NOT NULL,
     definition TEXT NOT NULL,
+    -- The stream that gave it, unless discovery did.
+    parent_id TEXT,
     is_present BOOLEAN NOT NULL,
     chain BIGINT,
     cursor TEXT NOT NULL,
+    -- When its next page is due, and whether the last one was the end for now.
+    poll_at BIGINT NOT NULL DEFAULT 0,
+    is_at_end BOOLEAN NOT NULL DEFAULT FALSE,
     error TEXT,
+    failing_since BIGINT,
+    needs_person BOOLEAN NOT NULL DEFAULT FALSE,
     last_sync_at BIGINT,
+    -- When it last told of mail, a file or a message.
+    last_change_at BIGINT,
     synced_items BIGINT NOT NULL,
     remaining_items BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, connection_id, id),
@@ -296,11 +311,11 @@ CREATE TABLE entities (
     entity_type TEXT NOT NULL,
     app_id TEXT NOT NULL,
     -- What makes a repeat from the same app recognisable: for an email, the hash of its bytes.
-    -- Null for what came inside another entity.
+    -- Null for what came inside another entity, and for an item.
     provider_id TEXT,
     -- The entity that this one was attached to.
     parent_id BIGINT,
-    -- The original bytes. An attachment has none of its own: it is read out of its parent.
+    -- The original bytes. An attachment is read out of its parent, and an item's can change, so neither has them here.
     blob_sha256 TEXT,
     size BIGINT NOT NULL,
     verdict TEXT NOT NULL,
@@ -309,6 +324,8 @@ CREATE TABLE entities (
     correction TEXT,
     -- How many scans have been recorded; the results of the last one make the verdict.
     scans BIGINT NOT NULL,
+    -- The first scan of the content that it has now.
+    first_scan BIGINT NOT NULL DEFAULT 1,
     received_at BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id),
@@ -372,6 +389,7 @@ CREATE TABLE email_copies (
     connection_id BIGINT,
     stream_id TEXT,
     provider_id TEXT,
+    particulars TEXT NOT NULL DEFAULT '{}',
     -- Its bytes as they were there, with the headers that its delivery added.
     blob_sha256 TEXT,
     -- What its connector needs to restore it, stored before anything is removed.
@@ -413,6 +431,7 @@ CREATE TABLE email_copies (
     FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX email_copies_delivery ON email_copies (tenant_id, email_id, mailbox, stream_id) WHERE stream_id IS NOT NULL;
+CREATE INDEX email_copies_provider ON email_copies (tenant_id, provider_id, connection_id) WHERE provider_id IS NOT NULL;
 
 CREATE TABLE files (
     tenant_id BIGINT NOT NULL,
@@ -422,9 +441,10 @@ CREATE TABLE files (
     name TEXT NOT NULL,
     name_fold TEXT NOT NULL,
     mime_type TEXT NOT NULL,
+    -- All null when its bytes could not be had.
     md5 TEXT,
-    sha1 TEXT NOT NULL,
-    sha256 TEXT NOT NULL,
+    sha1 TEXT,
+    sha256 TEXT,
     PRIMARY KEY (tenant_id, id),
     FOREIGN KEY (tenant_id, id) REFERENCES entities ON DELETE CASCADE
 );
@@ -450,6 +470,7 @@ CREATE TABLE results (
     reason TEXT,
     findings TEXT NOT NULL,
     exceptions TEXT NOT NULL,
+    is_post_delivery BOOLEAN NOT NULL,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, entity_id, sequence),
     FOREIGN KEY (tenant_id, entity_id) REFERENCES entities ON DELETE CASCADE

@@ -1,0 +1,52 @@
+//! What people have done to files, as their services logged it.
+
+use postern_store::{Id, Json, TenantDb, Time, sql};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{error::Result, items::Item};
+
+/// Stored as the SDK's `Party`.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct EventUser {
+    #[serde(rename = "fullName", alias = "name")]
+    full_name: String,
+    email: String,
+    id: String,
+}
+
+#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+pub struct FileEvent {
+    #[sqlx(rename = "at")]
+    time: Time,
+    #[sqlx(rename = "party")]
+    #[schema(value_type = EventUser)]
+    user: Json<EventUser>,
+    /// In the service's own word.
+    #[serde(rename = "eventType")]
+    event_type: String,
+    description: String,
+    ip_address: Option<String>,
+    /// Null for a file that was never read.
+    file_id: Option<Id>,
+}
+
+/// Newest first.
+pub async fn of_file(db: &TenantDb, file: &Item, size: u32) -> Result<Vec<FileEvent>> {
+    let text = "SELECT *, $4 AS file_id FROM file_events WHERE tenant_id = $tenant AND file = $1 AND app_id = $2
+                ORDER BY at DESC, id DESC LIMIT $3";
+    Ok(db.all(sql!(text, super::cut(&file.known_as), file.app_id, i64::from(size), file.id)).await?)
+}
+
+/// The newest from that address, or from any that is known.
+pub async fn from_address(
+    db: &TenantDb,
+    app_id: Option<&str>,
+    address: Option<&str>,
+    size: u32,
+) -> Result<Vec<FileEvent>> {
+    let text = "SELECT v.*, (SELECT MAX(id) FROM items WHERE tenant_id = $tenant AND known_as = v.file AND app_id = v.app_id) AS file_id
+                FROM file_events v WHERE tenant_id = $tenant AND app_id = COALESCE($1, app_id) AND ip_address = COALESCE($2, ip_address)
+                ORDER BY id DESC LIMIT $3";
+    Ok(db.all(sql!(text, app_id, address, i64::from(size))).await?)
+}

@@ -1,0 +1,46 @@
+//! The routes that have a tool's id inside a segment, where no parameter can stand. What they serve is any tool's.
+
+use postern_store::{Time, sql};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{
+    Routes,
+    caller::Caller,
+    extract::{Json, Query},
+    findings::{LinkRow, read_links},
+    profiles::{OfEntity, Rows, rows},
+};
+use crate::{access::roles::Permission::ReadEntities, entities, error::Result, scan::Verdict};
+
+const MAX_CLICKS: usize = 100_000;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(debug_links)).routes(routes!(clicks))
+}
+
+/// An entity's links, with what was found about each
+#[utoipa::path(get, path = "/sql_queries/common/ap_avanan_debug_links", params(OfEntity), responses((status = OK, body = inline(Rows<LinkRow>))))]
+async fn debug_links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<Rows<LinkRow>>> {
+    read_links(&caller, &of).await.map(rows)
+}
+
+#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+struct Click {
+    clicked_at: Time,
+    url: String,
+    recipient: String,
+    ip_address: Option<String>,
+    user_agent: Option<String>,
+    verdict: Verdict,
+    is_blocked: bool,
+}
+
+/// The clicks on an email's links, newest first
+#[utoipa::path(get, path = "/sql_queries/common/clicktime_protection_scan_clicks", params(OfEntity), responses((status = OK, body = inline(Rows<Click>))))]
+async fn clicks(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<Rows<Click>>> {
+    let db = caller.permit(ReadEntities)?;
+    let text = "SELECT * FROM clicks WHERE tenant_id = $tenant AND email_id = $1 ORDER BY id DESC LIMIT $2";
+    Ok(rows(db.all(sql!(text, entities::find(db, of.entity_id).await?.id, MAX_CLICKS)).await?))
+}
