@@ -29,7 +29,7 @@ struct TenantInfo {
 }
 
 fn describe(tenant: &TenantContext) -> Json<TenantInfo> {
-    let mut known_features = BTreeSet::from([Flags::SHA256_EXCEPTIONS, Flags::QUERY_LIST_OPERATORS].map(str::to_owned));
+    let mut known_features = BTreeSet::from(Flags::OF_HOST.map(str::to_owned));
     for tool in tenant.plugins.iter().flat_map(|plugin| &plugin.manifest().tools) {
         known_features
             .extend(tool.flag.iter().chain(tool.exception_types.iter().flat_map(|kind| &kind.flags)).cloned());

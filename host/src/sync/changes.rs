@@ -132,13 +132,19 @@ impl Remainder<'_> {
         for hint in &self.read_again {
             hints::add(tx, connection, &stream.id, hint, READ_AGAIN_IN).await?;
         }
-        for change in &self.changes.list {
-            if let Some((kind, provider_id)) = identity(change) {
-                listings::note(tx, connection, &stream.id, kind, provider_id).await?;
+        // In order, since a removal can follow a report of the same thing.
+        for run in
+            self.changes.list.split_inclusive(|change| matches!(change, Change::Removed { .. } | Change::EndListing(_)))
+        {
+            activity::store(tx, &session.tenant, session.plugin.id(), run).await?;
+            for change in run {
+                if let Some((kind, provider_id)) = identity(change) {
+                    listings::note(tx, connection, &stream.id, kind, provider_id).await?;
+                }
+                self.write_one(tx, session, change).await?;
             }
-            self.write_one(tx, session, change).await?;
         }
-        activity::store(tx, &session.tenant, session.plugin.id(), &self.changes.list).await
+        Ok(())
     }
 
     async fn write_one(&self, tx: &mut TenantTx, session: &mut Session, change: &Change) -> Result<()> {

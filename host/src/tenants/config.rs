@@ -44,6 +44,13 @@ impl Flags {
     pub const FILES_BEHIND_LINKS: &str = "files_behind_links";
     pub const SENSITIVITY_LABELS: &str = "sensitivity_labels";
     pub const TROUBLESHOOTING: &str = "troubleshooting_debug";
+    pub const OF_HOST: [&str; 5] = [
+        Self::SHA256_EXCEPTIONS,
+        Self::QUERY_LIST_OPERATORS,
+        Self::FILES_BEHIND_LINKS,
+        Self::SENSITIVITY_LABELS,
+        Self::TROUBLESHOOTING,
+    ];
 
     pub fn md5_exceptions_of(tool: &str) -> String {
         format!("md5_exceptions:{tool}")

@@ -12,6 +12,7 @@ mod events;
 mod exceptions;
 mod gateway;
 mod imap;
+mod items;
 mod jobs;
 mod lifecycle;
 mod network;

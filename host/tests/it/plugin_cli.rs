@@ -123,10 +123,7 @@ fn a_new_connector_passes_its_cases_and_wrong_ones_say_why() {
 
     let listing = "{ request = 'GET https://mail.example/mailboxes', json = [] }";
     let cases = [
-        (
-            format!("http = [{listing}]\nanswer.actions = []"),
-            r#"answer.actions: expected [], got ["quarantine"]"#,
-        ),
+        (format!("http = [{listing}]\nanswer.actions = []"), r#"answer.actions: expected [], got ["quarantine"]"#),
         (format!("http = [{listing}]\nerror.kind = 'resync'"), "expected an error"),
         (format!("http = [{listing}, {listing}]"), "never made: GET https://mail.example/mailboxes"),
         ("error.kind = 'failed'".into(), "GET https://mail.example/mailboxes"),

@@ -5,10 +5,15 @@ use std::{cmp::Reverse, panic::AssertUnwindSafe};
 
 use futures_util::FutureExt;
 use postern::limits::Limits;
+use postern_store::{Id, sql};
 use serde_json::{Map, Value, json};
 
 use crate::support::{
-    Client, Database, Reply, TestApp, mail, mail_with_attachment, plugins::relay, smtp_sink::SmtpSink,
+    Client, Database, Reply, TestApp,
+    drive::Drive,
+    mail, mail_with_attachment,
+    plugins::{mirror, relay},
+    smtp_sink::SmtpSink,
 };
 
 const PUBLIC: &[&str] = &[
@@ -61,8 +66,22 @@ impl Fixtures {
         acme.enable("relay", json!({ "label": MARK })).await.ok();
         let exception = json!({ "exception_type": "rule", "exception_payload": { "rule": { "subject": MARK } } });
         let policy = json!({ "app_id": "smtp_gateway", "name": MARK, "mode": "monitor", "rules": [] });
+        let drive = Drive::start(app).await;
+        drive.add_file(MARK, MARK, &[]);
+        drive.add_message("message", MARK);
+        drive.report(json!({ "user": { "provider_id": MARK, "name": MARK, "addresses": ["sam@acme.example"] } }));
+        drive.report(json!({ "group": { "provider_id": MARK, "name": MARK } }));
+        drive.connect(acme).await;
+        acme.catch_up().await;
+        let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
+        let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
         let by_collection = vec![
             ("copies", copy),
+            ("items", acme.item_id(MARK).await.into()),
+            ("messages", acme.item_id("message").await.into()),
+            ("app_accounts", json!(accounts[0].0)),
+            ("user", json!(accounts[0].1)),
+            ("group", json!(accounts[1].1)),
             ("reports", crate::reports::report(acme, &format!("{MARK} report")).await),
             ("protection/policies", acme.post("/protection/policies", policy).await.ok()["id"].clone()),
             ("events", acme.post("/suspicious_report", json!({ "entity_id": email })).await.ok()["event_id"].clone()),
@@ -90,6 +109,13 @@ impl Fixtures {
             "id" if path.ends_with("/send_result") => return self.value_of("id", "/query/{id}"),
             "id" => collection.map_or(&self.email, |(_, id)| id).clone(),
             "entity_id" if path.ends_with("/file") || path.ends_with("/sectool_exception") => self.file.clone(),
+            "entity_id" if path.ends_with("/user") || path.ends_with("/user_groups") => {
+                self.value_of("id", "/user/{id}")?
+            }
+            "entity_id" if path.ends_with("/group") => self.value_of("id", "/group/{id}")?,
+            "file_id" => self.file.clone(),
+            "kind_permissions" => "file_permissions".into(),
+            "app" if path.ends_with("/entity/{id}") => "import".into(),
             "copy_id" => self.by_collection[0].1.clone(),
             "entity_ids" | "entities" => json!([self.email]),
             "tool" | "sec_type" | "sec_entity_type" | "plugin" => "relay".into(),
@@ -212,7 +238,7 @@ fn example(document: &Value, fixtures: &Fixtures, path: &str, name: &str, schema
 #[tokio::test]
 async fn no_route_serves_a_stranger_or_another_tenant() {
     for database in [Some(Database::Sqlite), Database::postgres()].into_iter().flatten() {
-        let app = TestApp::with(database, vec![relay()], Limits::default()).await;
+        let app = TestApp::with(database, vec![relay(), mirror()], Limits::default()).await;
         let fixtures = Fixtures::create(&app).await;
         app.globex.add(mail("Globex's own")).await;
         let sink = app.relay().await;

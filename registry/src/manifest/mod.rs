@@ -174,6 +174,9 @@ pub struct Tool {
     pub exception_types: Vec<ExceptionType>,
     /// The verdict of a block-list entry that names none. The worst in `verdicts` when left out.
     pub block_verdict: Option<Verdict>,
+    /// The codes of its findings that policies and queries offer by name.
+    #[serde(default)]
+    pub findings: Vec<Choice>,
     #[serde(default)]
     pub query_fields: Vec<QueryField>,
 }

@@ -48,7 +48,8 @@ impl Family {
             self.texts("links", "Link", "link").width(360),
             hosts,
             self.texts("findings", "Finding", "finding").width(360),
-            self.texts("finding_codes", "Finding code", "finding_code"),
+            self.texts("finding_codes", "Finding code", "finding_code")
+                .offering(scope.tenant.tools().flat_map(|(_, tool)| tool.findings.clone()).collect()),
             Field::choice("finding_severities", "Finding severity", "t.value_fold", severities)
                 .among(self.terms("finding_severity")),
         ];

@@ -18,9 +18,11 @@ impl Scene {
         let (node, owner) = (&self.app.node, json!({ "name": "", "addresses": [mailbox] }));
         let stream: Stream = serde_json::from_value(json!({ "id": mailbox, "label": "", "owner": owner })).unwrap();
         let subject = Subject::parse("", Content::Email(message.as_ref().to_vec().into()), &node.limits);
+        let email =
+            serde_json::from_value(json!({ "provider_id": "1", "content": { "handle": 0, "size": 0 } })).unwrap();
         let arrival = Arrival {
             app_id: "imap",
-            delivery: Some(Delivery { connection: Id(1), stream: &stream, provider_id: "1" }),
+            delivery: Some(Delivery { connection: Id(1), stream: &stream, email: &email }),
             folder_name: Some("INBOX"),
             received_at: None,
             priority: Priority::Live,

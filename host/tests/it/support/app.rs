@@ -9,7 +9,7 @@ use postern::{
     jobs::Runner,
     limits::Limits,
     node::Node,
-    plugins::{Catalogue, Sandbox},
+    plugins::{Catalogue, Sandbox, trust},
     tenants::{self, NewTenant},
 };
 use postern_registry::Package;
@@ -107,6 +107,14 @@ impl TestApp {
             invitations::invite_operator(&self.node.store.deployment(), &Actor::system(), Some("op@host.example"))
                 .await;
         self.accept(&invitations::url("", &token.unwrap())).await
+    }
+
+    /// Lets plugins reach the test's own servers.
+    pub async fn allow_loopback(&self) {
+        let db = self.node.store.deployment();
+        let mut trust = trust::read(&db).await.unwrap();
+        trust.private_addresses = vec!["127.0.0.1".parse().unwrap()];
+        trust::write(&db, &Actor::system(), trust).await.unwrap();
     }
 
     pub async fn accept(&self, setup_url: &str) -> Client {

@@ -1,6 +1,7 @@
 mod app;
 mod client;
 pub mod dovecot;
+pub mod drive;
 pub mod gateway;
 pub mod plugins;
 pub mod postfix;

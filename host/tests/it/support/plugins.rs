@@ -29,3 +29,9 @@ pub fn relay() -> Package {
         .expect("`make test` builds the relay");
     package(include_str!("../../plugins/relay/plugin.toml"), module)
 }
+
+pub fn mirror() -> Package {
+    let module = std::fs::read(super::checkout().join("build/test-plugins/mirror/plugin.wasm"))
+        .expect("`make test` builds the mirror");
+    package(include_str!("../../plugins/mirror/plugin.toml"), module)
+}

@@ -10,7 +10,8 @@ struct Mirror;
 
 fn ask<T: DeserializeOwned>(connection: &Connection, call: &str, input: &Value) -> Result<T> {
     let url = format!("{}/{call}", connection.settings.text("service")?);
-    let request = HttpRequest { method: "POST".into(), url, body: vec![Piece::Text(input.to_string())], ..Default::default() };
+    let request =
+        HttpRequest { method: "POST".into(), url, body: vec![Piece::Text(input.to_string())], ..Default::default() };
     let mut answer = serde_json::from_str(&request.send()?.text)?;
     write_blobs(&mut answer)?;
     match serde_json::from_value(answer)? {

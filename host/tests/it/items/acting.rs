@@ -1,0 +1,102 @@
+//! Actions count only once they are read back, and a person's decision stands.
+
+use serde_json::json;
+
+use super::{CARDS, leaks, policy};
+use crate::support::drive::{collaborator, public_link};
+
+with_a_drive! {
+    async fn a_restored_file_is_caught_again_only_when_it_is_shared_more_widely(app, drive) {
+        let (acme, robin) = (&app.acme, collaborator("robin@partner.example"));
+        acme.post("/protection/policies", policy(leaks(), "quarantine")).await.ok();
+        drive.add_file("cards.txt", CARDS, std::slice::from_ref(&robin));
+        acme.catch_up().await;
+        drive.hint("file", "cards.txt", false);
+        let connection = acme.catch_up().await;
+        let id = acme.item_id("cards.txt").await;
+        assert_eq!(acme.table("file", &["name", "is_quarantine", "is_deleted"]).await, json!([["cards.txt", true, false]]));
+        assert_eq!((drive.file("cards.txt"), acme.table("event", &["state"]).await), (json!(null), json!([["remediated"]])));
+        assert_eq!(acme.delete(&format!("/connections/{}", connection["id"].as_str().unwrap())).await.status, 409);
+
+        assert_eq!(acme.act_on(&id, "restore").await.ok()["is_changed"], true);
+        assert_eq!(acme.act_on(&id, "restore").await.ok()["is_changed"], false);
+        assert_eq!(drive.file("cards.txt-again")["content"]["bytes"]["text"], CARDS);
+        drive.hint("file", "cards.txt-again", false);
+        acme.post("/entity/rescan_sec", json!({ "entity_id": id })).await.ok();
+        acme.catch_up().await;
+        assert_eq!(acme.table("file", &["entity_id", "hold"]).await, json!([[id, null]]));
+
+        drive.share("cards.txt-again", &[robin, public_link()]);
+        acme.catch_up().await;
+        assert_eq!(acme.profile_of(&id).await["hold"], "quarantine");
+    }
+
+    async fn a_file_that_its_owner_takes_back_is_judged_again(app, drive) {
+        let acme = &app.acme;
+        acme.post("/protection/policies", policy(leaks(), "vault")).await.ok();
+        for _ in 0..2 {
+            drive.add_file("cards.txt", CARDS, &[public_link()]);
+            acme.catch_up().await;
+            assert_eq!(drive.file("cards.txt")["folder_name"], "Vault");
+            assert_eq!(acme.table("file", &["name", "is_vault", "exposure"]).await, json!([["cards.txt", true, "private"]]));
+        }
+    }
+
+    async fn what_the_service_only_claims_to_have_done_is_not_done(app, drive) {
+        let acme = &app.acme;
+        drive.add_file("cards.txt", CARDS, &[public_link()]);
+        acme.catch_up().await;
+        let id = acme.item_id("cards.txt").await;
+        drive.world().ignores_actions = true;
+        for (action, cause) in [("remove_public_link", "is still open to anyone"), ("quarantine", "is still in its place")] {
+            let refusal = acme.act_on(&id, action).await;
+            assert!(refusal.status == 409 && refusal.text.contains(cause), "{}", refusal.text);
+        }
+        assert_eq!(acme.table("file", &["name", "hold", "exposure"]).await, json!([["cards.txt", null, "public"]]));
+        assert_eq!(acme.table("event", &["state"]).await, json!([["new"]]));
+
+        drive.world().is_read_only = true;
+        let connection = acme.catch_up().await;
+        acme.post(&format!("/connections/{}/test", connection["id"].as_str().unwrap()), json!({})).await.ok();
+        assert_eq!(acme.profile_of(&id).await["actions"], json!([]));
+        assert!(acme.act_on(&id, "quarantine").await.text.contains("cannot_act"));
+    }
+
+    async fn inherited_access_is_named_and_the_rest_is_removed(app, drive) {
+        let (acme, mut inherited) = (&app.acme, collaborator("auditor@partner.example"));
+        inherited["inherited_from"] = "Finance".into();
+        drive.add_file("plan.txt", "The plan.", &[inherited, collaborator("robin@partner.example"), collaborator("sam@acme.example")]);
+        acme.catch_up().await;
+        let id = acme.item_id("plan.txt").await;
+        let refusal = acme.act_on(&id, "remove_outsiders").await.text;
+        assert!(refusal.contains("auditor@partner.example comes from “Finance”"), "{refusal}");
+
+        let rows = acme.get(&format!("/sql_queries/common/file_permissions?file_id={id}")).await.ok()["rows"].clone();
+        let removable: Vec<_> = rows.as_array().unwrap().iter().map(|row| row["is_removable"].clone()).collect();
+        assert_eq!(removable, [false, true, false]);
+        let request = json!({ "action": "remove_permission", "permission_id": rows[1]["permission_id"] });
+        acme.post(&format!("/items/{id}/actions"), request).await.ok();
+        assert_eq!(acme.table("file", &["name", "shared_with"]).await, json!([["plan.txt", ["auditor@partner.example"]]]));
+    }
+
+    async fn a_tombstoned_message_keeps_its_text_for_those_who_may_read_it(app, drive) {
+        let acme = &app.acme;
+        drive.add_message("m1", CARDS);
+        acme.catch_up().await;
+        let id = acme.item_id("m1").await;
+        assert_eq!(acme.table("event", &["title", "party"]).await, json!([["Message in deals", "dana@acme.example"]]));
+        let request = json!({ "entity_ids": [id], "entity_type": "message", "data": { "name": "tombstone" } });
+        let task = acme.post("/manual_actions", request).await.ok();
+        acme.catch_up().await;
+        drive.hint("message", "m1", false);
+        acme.catch_up().await;
+        assert_eq!(acme.table("message", &["from", "tombstoned", "verdict"]).await, json!([["dana@acme.example", true, "dlp"]]));
+        assert_eq!(acme.get(&format!("/messages/{id}/text")).await.ok()["text"], CARDS);
+        assert!(!acme.profile_of(&id).await.to_string().contains("4111"));
+
+        acme.post(&format!("/tasks/{}/undo", task["id"].as_str().unwrap()), json!({})).await.ok();
+        acme.catch_up().await;
+        assert_eq!(drive.world().items["m1"]["message"]["text"], CARDS);
+        assert_eq!(acme.table("message", &["tombstoned"]).await, json!([[false]]));
+    }
+}
