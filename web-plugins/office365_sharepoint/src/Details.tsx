@@ -1,0 +1,1 @@
+export { default } from '../../office365_onedrive/src/Details';
