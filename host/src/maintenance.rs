@@ -26,6 +26,7 @@ async fn run_once(node: &Node) -> Result<()> {
     db.execute(sql!("DELETE FROM sign_in_attempts WHERE expires_at < $1", now)).await?;
     for tenant in tenants::list(&db).await? {
         blobs::sweep(&node.store.tenant(tenant.id), ORPHAN_GRACE).await?;
+        crate::dashboards::tallies::merge(&node.store.tenant(tenant.id)).await?;
         crate::tasks::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::exports::runs::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::query::saved::purge_marked(&node.store.tenant(tenant.id)).await?;

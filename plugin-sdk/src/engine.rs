@@ -1,11 +1,16 @@
-use crate::{Connection, ConnectionReport, Error, FeedInput, FeedPage, LearnInput, Result, ScanInput, ScanOutput};
+use crate::{
+    Connection, ConnectionReport, Error, FeedInput, FeedPage, FindAppsInput, FoundApp, LearnInput, Result, ScanInput,
+    ScanOutput,
+};
 
 /// A plugin that judges content.
 ///
 /// An instance serves one tenant and may be dropped between any two calls, so statics are only good as caches.
 pub trait Engine {
     /// Judges one entity for one of the manifest's tools. An `Err` is recorded as "not scanned".
-    fn scan(input: ScanInput) -> Result<ScanOutput>;
+    fn scan(_input: ScanInput) -> Result<ScanOutput> {
+        Err(Error::invalid("this engine scans nothing"))
+    }
 
     /// Learns from a message that an analyst or `postern learn` has labelled. Keep what it learns in `host::state`.
     fn learn(_input: LearnInput) -> Result<()> {
@@ -15,6 +20,11 @@ pub trait Engine {
     /// Parses a page of one of the manifest's feeds, for `host::feed_lookup`.
     fn parse_feed(_input: FeedInput) -> Result<FeedPage> {
         Err(Error::invalid("this engine has no feeds"))
+    }
+
+    /// Names the outside apps that an email or an OAuth grant gives away, for a tool with `finds_apps`.
+    fn find_apps(_input: FindAppsInput) -> Result<Vec<FoundApp>> {
+        Err(Error::invalid("this engine finds no apps"))
     }
 
     /// Checks the settings, and that an outside service answers. An error's message goes to the admin.

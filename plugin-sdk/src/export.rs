@@ -5,6 +5,7 @@ macro_rules! export {
         $crate::export!(@entries
             postern_scan => <$plugin as $crate::Engine>::scan,
             postern_learn => <$plugin as $crate::Engine>::learn,
+            postern_find_apps => <$plugin as $crate::Engine>::find_apps,
             postern_parse_feed => <$plugin as $crate::Engine>::parse_feed,
             postern_test_connection => <$plugin as $crate::Engine>::test_connection
         );

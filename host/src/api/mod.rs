@@ -8,6 +8,7 @@ mod caller;
 mod classification;
 mod connections;
 mod content;
+mod dashboards;
 mod deployment;
 mod directory;
 mod downloads;
@@ -34,6 +35,7 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod shadow_apps;
 mod tenant;
 mod tokens;
 mod web;
@@ -58,6 +60,7 @@ fn routes() -> Routes {
         classification::routes(),
         connections::routes(),
         content::routes(),
+        dashboards::routes(),
         deployment::routes(),
         directory::routes(),
         downloads::routes(),
@@ -80,6 +83,7 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        shadow_apps::routes(),
         tenant::routes(),
         tokens::routes(),
     ];

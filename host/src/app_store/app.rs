@@ -88,6 +88,8 @@ impl App {
 pub struct AppOptions {
     pub sends_content_outside: bool,
     pub has_many_connections: bool,
+    /// Whether it lists the outside apps in use.
+    pub finds_apps: bool,
 }
 
 #[derive(Clone, Serialize, ToSchema)]

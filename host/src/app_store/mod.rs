@@ -170,6 +170,7 @@ impl AppStore {
             options: AppOptions {
                 sends_content_outside: permissions::sends_content_outside(manifest),
                 has_many_connections: manifest.is_connector(),
+                finds_apps: tool.is_some_and(|tool| !tool.finds_apps.is_empty()),
             },
             plugin_id: manifest.id.clone(),
             version: manifest.version.to_string(),

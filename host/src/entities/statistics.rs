@@ -28,20 +28,20 @@ pub struct AppStatistics {
 
 type Part = fn(&mut AppStatistics) -> &mut Counts;
 
-const PARTS: [(Part, &str); 6] = [
+const PARTS: [(Part, &str); 5] = [
     (
         |app| &mut app.entities,
-        "SELECT app_id, entity_type, COUNT(*) FROM entities WHERE tenant_id = $tenant AND parent_id IS NULL GROUP BY 1, 2",
+        "SELECT app_id, kind, CAST(SUM(count) AS BIGINT) FROM tallies WHERE tenant_id = $tenant GROUP BY 1, 2 HAVING SUM(count) > 0",
     ),
     (
         |app| &mut app.entities,
         "SELECT c.app_id, a.kind, COUNT(*) FROM app_accounts a JOIN connections c ON c.tenant_id = a.tenant_id AND c.id = a.connection_id
          WHERE a.tenant_id = $tenant AND NOT a.is_removed GROUP BY 1, 2",
     ),
-    (|app| &mut app.entities, "SELECT app_id, 'login', COUNT(*) FROM logins WHERE tenant_id = $tenant GROUP BY 1"),
     (
         |app| &mut app.verdicts,
-        "SELECT app_id, verdict, COUNT(*) FROM entities WHERE tenant_id = $tenant AND parent_id IS NULL GROUP BY 1, 2",
+        "SELECT app_id, outcome, CAST(SUM(count) AS BIGINT) FROM tallies WHERE tenant_id = $tenant AND kind <> 'login'
+         GROUP BY 1, 2 HAVING SUM(count) > 0",
     ),
     (
         |app| &mut app.exposures,

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// From severity 1 to 5.
-const SEVERITY_LABELS: [&str; 5] = ["Very low", "Low", "Medium", "High", "Critical"];
+pub const SEVERITY_LABELS: [&str; 5] = ["Very low", "Low", "Medium", "High", "Critical"];
 /// The topic of what engines and reporters say about an email or a file.
 const CONTENT: &str = "content";
 

@@ -63,6 +63,7 @@ pub async fn enable(tx: &mut TenantTx, actor: &Actor, plugin: &Plugin) -> Result
     {
         sync::restart(tx, connection).await?;
     }
+    crate::shadow_apps::examine_all_grants(tx, plugin.manifest()).await?;
     tenants::mark_changed(tx).await?;
     let details = json!({ "version": plugin.manifest().version, "permissions": permission_ids(plugin) });
     actor.record(tx, "app.enabled", plugin.id(), details).await

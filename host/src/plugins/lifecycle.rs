@@ -179,6 +179,16 @@ async fn trial_call(node: &Node, plugin: &Arc<Plugin>) -> std::result::Result<()
         node.sandbox.call::<Value>(&mut session, Export::TestConnection, &connection.for_plugin()).await?;
     }
     for tool in &manifest.tools {
+        if let Some(kind) = tool.finds_apps.first() {
+            let trace = match kind {
+                postern_registry::TraceKind::Email => wire::Trace::Email(Box::default()),
+                postern_registry::TraceKind::OauthGrant => wire::Trace::OauthGrant(Box::default()),
+            };
+            let settings = connection.for_plugin().settings;
+            let input = wire::FindAppsInput { tool: tool.id.clone(), tenant: Default::default(), settings, trace };
+            node.sandbox.call::<Vec<wire::FoundApp>>(&mut session, Export::FindApps, &input).await?;
+            continue;
+        }
         let entity = if tool.entity_types.contains(&EntityType::Email) {
             wire::Entity::Email(Box::new(wire::Email { subject: "Trial call".into(), ..Default::default() }))
         } else {

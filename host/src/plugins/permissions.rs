@@ -1,6 +1,6 @@
 //! What a manifest asks for, in words that an admin can say yes or no to.
 
-use postern_registry::{Credential, EntityType, Export, Field, Input, Manifest};
+use postern_registry::{Credential, EntityType, Export, Field, Input, Manifest, TraceKind};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -36,6 +36,14 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
         false,
         "Read every email's headers",
     );
+    let finds_in = |kind| manifest.tools.iter().any(|tool| tool.finds_apps.contains(&kind));
+    ask(
+        finds_in(TraceKind::Email),
+        "apps.email",
+        false,
+        "Read the subject, sender and recipients of every email, to list the outside apps in use",
+    );
+    ask(finds_in(TraceKind::OauthGrant), "apps.grants", false, "Read who has given which app access, and to what");
     ask(takes(&[Input::Text, Input::Html, Input::Raw]), "email.body", false, "Read what every email says");
     ask(
         scans(EntityType::File) || takes(&[Input::Attachments, Input::Raw]),

@@ -179,6 +179,15 @@ impl Policies {
         policy
     }
 
+    /// The modes that the app's mail or files can meet.
+    pub fn modes_for(&self, app_id: &str) -> Vec<Mode> {
+        let own = || self.stored.iter().map(|policy| &policy.terms).filter(|terms| terms.app_id == app_id);
+        let otherwise = own().find(|terms| covers_everybody(terms)).map_or(self.default_mode, |terms| terms.mode);
+        let narrower = || own().take_while(|terms| !covers_everybody(terms));
+        let applies = |mode: &Mode| *mode == otherwise || narrower().any(|terms| terms.mode == *mode);
+        Mode::ALL.iter().copied().filter(applies).collect()
+    }
+
     pub fn first_fitting(&self, directory: &Directory, app_id: &str, user: &str, way: Direction) -> Option<&Policy> {
         self.stored.iter().find(|one| one.terms.app_id == app_id && one.terms.scope.fits(directory, user, way))
     }

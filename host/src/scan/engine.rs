@@ -35,11 +35,11 @@ pub(super) struct Answer {
 }
 
 impl Scanner<'_> {
-    pub(super) fn session(&self, plugin: &Arc<Plugin>) -> Session {
+    pub fn session(&self, plugin: &Arc<Plugin>) -> Session {
         Session::new(plugin.clone(), self.tenant.clone(), self.tenant.engine_connection(plugin), self.reach.clone())
     }
 
-    pub(super) async fn tenant_input(&self, session: &Session) -> wire::Tenant {
+    pub async fn tenant_input(&self, session: &Session) -> wire::Tenant {
         let partners_revision = if session.plugin.manifest().capabilities.directory {
             session.partners().await.map_or(0, |partners| partners.revision)
         } else {

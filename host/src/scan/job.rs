@@ -15,6 +15,7 @@ use crate::{
     jobs::{self, Job, JobKind},
     node::Node,
     protection,
+    shadow_apps::Sightings,
     tenants::TenantContext,
 };
 
@@ -32,8 +33,8 @@ impl Job for ScanJob {
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let tenant = node.tenant(db.tenant_id()).await?;
         let original = Original::find(&db, self.entity).await?;
-        let (scan, attachments) = match &original.unread {
-            Some(Json(why)) => (Scan::unread(why.clone()), Vec::new()),
+        let (scan, attachments, sightings) = match &original.unread {
+            Some(Json(why)) => (Scan::unread(why.clone()), Vec::new(), Sightings::default()),
             None => self.scan(&node, &db, &tenant, &original).await?,
         };
         let mut tx = db.begin().await?;
@@ -45,6 +46,7 @@ impl Job for ScanJob {
             items::links::follow(&mut tx, &tenant, self.entity, &scan.own.facts).await?;
         }
         record::store(&mut tx, self.entity, &attachments, scan).await?;
+        sightings.store_for_email(&mut tx).await?;
         protection::on_verdict(&mut tx, &tenant, self.entity).await?;
         Ok(tx)
     }
@@ -56,14 +58,14 @@ impl Job for ScanJob {
 }
 
 impl ScanJob {
-    /// Also gives the ids of its attachments.
+    /// Also gives the ids of its attachments, and the outside apps that it gives away.
     async fn scan(
         &self,
         node: &Node,
         db: &TenantDb,
         tenant: &Arc<TenantContext>,
         original: &Original,
-    ) -> Result<(Scan, Vec<Id>)> {
+    ) -> Result<(Scan, Vec<Id>, Sightings)> {
         let subject = original.read(db, node.limits).await?;
         let attachments =
             if subject.attachments().is_empty() { Vec::new() } else { attachment_ids(db, self.entity).await? };
@@ -73,7 +75,11 @@ impl ScanJob {
             Some(own) => own,
             None => walk::run(scanner, &subject).await,
         };
-        Ok((scan, attachments))
+        let sightings = match subject.message() {
+            Some(message) => Sightings::in_email(scanner, self.entity, message, &scan).await,
+            None => Sightings::default(),
+        };
+        Ok((scan, attachments, sightings))
     }
 }
 

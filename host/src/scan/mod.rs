@@ -18,7 +18,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 pub use engine::check_output;
 pub use facts::Facts;
-pub use input::file_input;
+pub use input::{EmailView, email_input, file_input};
 use postern_plugin_sdk::LogLine;
 use postern_store::Id;
 pub use result::{FindingSchema, HOST_TOOL, ScanResult, SeveritySchema, Status, Verdict};

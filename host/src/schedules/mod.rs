@@ -1,4 +1,4 @@
-//! Saved queries that are exported and mailed at set times.
+//! Saved queries, and the Summary Report, exported and mailed at set times.
 
 mod cadence;
 mod schedule;

@@ -10,6 +10,7 @@ use crate::{
     access::owner::Owner,
     address,
     audit::Actor,
+    dashboards::summary,
     error::{Error, Result},
     exports::{ExportFormat, Output, check_password},
     signing::SecretKey,
@@ -34,6 +35,8 @@ pub struct ScheduleForm {
 #[derive(Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
 pub struct Schedule {
     pub query_id: Id,
+    /// Whether it is the Summary Report's. `query_id` then names no saved query.
+    pub is_summary: bool,
     /// The query's.
     pub label: String,
     #[serde(flatten)]
@@ -88,8 +91,8 @@ pub async fn put(
     // With the same times, a run that is due this moment must still take place.
     let kept: Time = tx
         .scalar(sql!(
-            "INSERT INTO schedules (tenant_id, query_id, owner, cadence, email_list, format, password, next_run_at)
-             VALUES ($tenant, $1, $2, $3, $4, $5, $6, 0)
+            "INSERT INTO schedules (tenant_id, query_id, owner, cadence, email_list, format, password, next_run_at, saved_query)
+             VALUES ($tenant, $1, $2, $3, $4, $5, $6, 0, $8)
              ON CONFLICT (tenant_id, query_id) DO UPDATE SET owner = $2, cadence = $3, email_list = $4, format = $5,
                  password = CASE WHEN $7 THEN schedules.password ELSE $6 END,
                  next_run_at = CASE WHEN schedules.cadence = $3 THEN schedules.next_run_at ELSE 0 END
@@ -100,7 +103,8 @@ pub async fn put(
             Json(&email_list),
             form.format,
             password.as_deref(),
-            keeps_password
+            keeps_password,
+            (query != summary::ID).then_some(query)
         ))
         .await?;
     if kept == Time(0) {
@@ -130,10 +134,11 @@ pub async fn all(db: &TenantDb) -> Result<Vec<Schedule>> {
 }
 
 async fn select(db: &TenantDb, query: Option<Id>) -> Result<Vec<Schedule>> {
-    let text = "SELECT s.*, q.label, s.password IS NOT NULL AS has_password
-                FROM schedules s JOIN queries q ON q.tenant_id = s.tenant_id AND q.id = s.query_id
+    let text =
+        "SELECT s.*, COALESCE(q.label, $2) AS label, q.id IS NULL AS is_summary, s.password IS NOT NULL AS has_password
+                FROM schedules s LEFT JOIN queries q ON q.tenant_id = s.tenant_id AND q.id = s.query_id
                 WHERE s.tenant_id = $tenant AND q.deleted_at IS NULL AND ($1 IS NULL OR s.query_id = $1)
                 ORDER BY s.next_run_at, s.query_id";
-    let schedules: Vec<Schedule> = db.all(sql!(text, query)).await?;
+    let schedules: Vec<Schedule> = db.all(sql!(text, query, summary::LABEL)).await?;
     Ok(schedules.into_iter().map(|schedule| Schedule { text: schedule.cadence.text(), ..schedule }).collect())
 }

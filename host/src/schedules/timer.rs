@@ -18,7 +18,10 @@ use crate::{
     },
     jobs::{self, Job, JobKind},
     node::Node,
-    query::saved::{self, QueryStatus, SavedQuery},
+    query::{
+        Selection,
+        saved::{self, QueryStatus},
+    },
 };
 
 const WAIT_AFTER_FAILURE: Duration = Duration::from_secs(3600);
@@ -43,7 +46,7 @@ impl Job for DueJob {
 
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let Some(schedule) = schedule::find(&db, self.query).await? else { return Ok(db.begin().await?) };
-        let query = saved::find(&db, self.query).await?;
+        let (selection, is_paused) = content_of(&db, &schedule).await?;
         let next = schedule.cadence.next_after(self.due)?;
         let output = schedule.output(&node.key);
 
@@ -56,7 +59,7 @@ impl Job for DueJob {
         set_next_run(&mut tx, self.query, next).await?;
 
         let obstacle = match &output {
-            _ if query.status == QueryStatus::Paused => Some((RunState::Skipped, "The policy was paused.".to_owned())),
+            _ if is_paused => Some((RunState::Skipped, "The policy was paused.".to_owned())),
             // It would hold the same rows as the one that follows at once.
             _ if next <= Time::now() => {
                 Some((RunState::Skipped, "The server was down until the next run was due.".into()))
@@ -65,7 +68,7 @@ impl Job for DueJob {
             Ok(_) => None,
         };
         let output = output.unwrap_or(Output { format: schedule.format, password: None });
-        let run = NewRun { due_at: Some(self.due), ..run_of(&schedule, &query, &output) };
+        let run = NewRun { due_at: Some(self.due), ..run_of(&schedule, &selection, &output) };
         match obstacle {
             Some((state, reason)) => runs::pass_over(&mut tx, &node.key, run, state, &reason).await?,
             None => _ = runs::start(&mut tx, &node.key, run).await?,
@@ -82,25 +85,35 @@ impl Job for DueJob {
 /// An extra run, on behalf of `owner`.
 pub async fn run_now(node: &Node, db: &TenantDb, actor: &Actor, owner: &Owner, query_id: Id) -> Result<Id> {
     let schedule = schedule::find(db, query_id).await?.ok_or_else(|| Error::not_found("schedule"))?;
-    let query = saved::find(db, query_id).await?;
+    let (selection, _) = content_of(db, &schedule).await?;
     let output = schedule.output(&node.key)?;
     let mut tx = db.begin().await?;
-    let id = runs::start(&mut tx, &node.key, NewRun { owner, ..run_of(&schedule, &query, &output) }).await?;
-    let details = json!({ "label": query.label, "to": schedule.email_list });
+    let id = runs::start(&mut tx, &node.key, NewRun { owner, ..run_of(&schedule, &selection, &output) }).await?;
+    let details = json!({ "label": schedule.label, "to": schedule.email_list });
     actor.record(&mut tx, "report.requested", &id.to_string(), details).await?;
     tx.commit().await?;
     node.job_queued.notify_one();
     Ok(id)
 }
 
-fn run_of<'a>(schedule: &'a Schedule, query: &'a SavedQuery, output: &'a Output) -> NewRun<'a> {
+/// What it exports, and whether that is paused.
+async fn content_of(db: &TenantDb, schedule: &Schedule) -> Result<(Selection, bool)> {
+    if schedule.is_summary {
+        // It tells of events, so only those who may query them can download it.
+        return Ok((Selection { query_entity_type: "event".into(), ..Selection::default() }, false));
+    }
+    let query = saved::find(db, schedule.query_id).await?;
+    Ok((query.selection.0, query.status == QueryStatus::Paused))
+}
+
+fn run_of<'a>(schedule: &'a Schedule, selection: &'a Selection, output: &'a Output) -> NewRun<'a> {
     NewRun {
-        query_id: Some(query.id),
+        query_id: Some(schedule.query_id),
         task_id: None,
         due_at: None,
-        label: &query.label,
+        label: &schedule.label,
         owner: &schedule.owner,
-        selection: &query.selection,
+        selection,
         email_list: &schedule.email_list,
         output,
     }

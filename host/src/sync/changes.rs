@@ -137,6 +137,7 @@ impl Remainder<'_> {
             self.changes.list.split_inclusive(|change| matches!(change, Change::Removed { .. } | Change::EndListing(_)))
         {
             activity::store(tx, &session.tenant, session.plugin.id(), run).await?;
+            crate::shadow_apps::examine_grants(tx, &session.tenant, session.plugin.id(), run).await?;
             for change in run {
                 if let Some((kind, provider_id)) = identity(change) {
                     listings::note(tx, connection, &stream.id, kind, provider_id).await?;

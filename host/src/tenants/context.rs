@@ -77,8 +77,13 @@ impl TenantContext {
             .ok_or_else(|| Error::conflict("app_disabled", format!("The app {id} is not enabled.")))
     }
 
-    /// The enabled plugins' tools, less those that a flag turns off.
+    /// The tools that judge.
     pub fn tools(&self) -> impl Iterator<Item = (&Arc<Plugin>, &Tool)> + Send {
+        self.all_tools().filter(|(_, tool)| tool.finds_apps.is_empty()).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The enabled plugins' tools, less those that a flag turns off.
+    pub fn all_tools(&self) -> impl Iterator<Item = (&Arc<Plugin>, &Tool)> + Send {
         let all = self.plugins.iter().flat_map(|plugin| plugin.manifest().tools.iter().map(move |tool| (plugin, tool)));
         all.filter(|(_, tool)| tool.flag.as_ref().is_none_or(|flag| self.config.flags.is_on(flag)))
             .collect::<Vec<_>>()

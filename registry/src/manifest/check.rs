@@ -10,9 +10,11 @@ type Check = Result<(), String>;
 
 pub fn manifest(manifest: &Manifest) -> Check {
     id("id", &manifest.id)?;
+    finders(manifest)?;
     exports(manifest)?;
     unique("tool", manifest.tools.iter().map(|tool| &tool.id))?;
-    if let Some(tool) = manifest.tools.iter().find(|tool| tool.entity_types.is_empty() || tool.verdicts.is_empty()) {
+    let mut judges = manifest.tools.iter().filter(|tool| tool.finds_apps.is_empty());
+    if let Some(tool) = judges.find(|tool| tool.entity_types.is_empty() || tool.verdicts.is_empty()) {
         return Err(format!("the tool {} needs `entity_types` and `verdicts`", tool.id));
     }
     for tool in &manifest.tools {
@@ -53,7 +55,7 @@ pub fn manifest(manifest: &Manifest) -> Check {
 
 fn exports(manifest: &Manifest) -> Check {
     let has = |export| manifest.exports.contains(&export);
-    if has(Export::Scan) == manifest.tools.is_empty() {
+    if has(Export::Scan) == manifest.tools.iter().all(|tool| !tool.finds_apps.is_empty()) {
         return Err("`exports = [\"scan\"]` and a [[tools]] table go together".into());
     }
     if has(Export::Sync) && (has(Export::Scan) || !has(Export::Discover) || !has(Export::TestConnection)) {
@@ -68,6 +70,26 @@ fn exports(manifest: &Manifest) -> Check {
     }
     if manifest.exports.is_empty() && !manifest.display_only {
         return Err("`exports` is empty, which only a `display_only` plugin's can be".into());
+    }
+    Ok(())
+}
+
+fn finders(manifest: &Manifest) -> Check {
+    let finders: Vec<_> = manifest.tools.iter().filter(|tool| !tool.finds_apps.is_empty()).collect();
+    for tool in &finders {
+        if !tool.entity_types.is_empty() || !tool.verdicts.is_empty() || tool.unpacks {
+            return Err(format!(
+                "the tool {} finds apps, so it has no `entity_types`, `verdicts` or `unpacks`",
+                tool.id
+            ));
+        }
+        // It is called in the mail's own job.
+        if manifest.capabilities.uses_network() {
+            return Err(format!("the tool {} finds apps, so its plugin cannot have a network capability", tool.id));
+        }
+    }
+    if finders.is_empty() == manifest.exports.contains(&Export::FindApps) {
+        return Err("the export find_apps and a tool with `finds_apps` go together".into());
     }
     Ok(())
 }

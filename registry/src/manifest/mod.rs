@@ -96,6 +96,7 @@ pub enum Export {
     Fetch,
     Act,
     ParseImport,
+    FindApps,
     Learn,
     ParseFeed,
 }
@@ -108,6 +109,7 @@ impl Export {
             Self::Discover => "postern_discover",
             Self::Sync => "postern_sync",
             Self::TestConnection => "postern_test_connection",
+            Self::FindApps => "postern_find_apps",
             Self::Learn => "postern_learn",
             Self::ParseFeed => "postern_parse_feed",
             Self::Fetch => "postern_fetch",
@@ -159,15 +161,20 @@ pub struct Tcp {
 pub struct Tool {
     pub id: String,
     pub label: String,
+    #[serde(default)]
     pub entity_types: BTreeSet<EntityType>,
     /// The parts of an email to supply beyond its addresses and subject.
     #[serde(default)]
     pub inputs: BTreeSet<Input>,
     /// From the engine's own results to verdicts.
+    #[serde(default)]
     pub verdicts: BTreeMap<String, Verdict>,
     /// Whether it runs on each file first, and may answer with `extracted` and `children`.
     #[serde(default)]
     pub unpacks: bool,
+    /// In place of `entity_types` and `verdicts`: what it infers outside apps from.
+    #[serde(default)]
+    pub finds_apps: BTreeSet<TraceKind>,
     /// It runs only while this flag of the tenant is on.
     pub flag: Option<String>,
     #[serde(default)]
@@ -214,6 +221,13 @@ pub enum Input {
     Links,
     Authentication,
     History,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TraceKind {
+    Email,
+    OauthGrant,
 }
 
 /// What a result means. The greater is the worse.
@@ -317,6 +331,8 @@ mod tests {
             ("label = \"Shouting\"", "lable = \"Shouting\"", "unknown field `lable`"),
             ("[\"scan\"]", "[]", "go together"),
             ("[\"email\"]", "[]", "needs `entity_types`"),
+            ("[\"scan\"]", "[\"scan\", \"find_apps\"]", "go together"),
+            ("entity_types =", "finds_apps = [\"email\"]\nentity_types =", "finds apps, so"),
             ("1.2.3", "one", "version"),
         ] {
             let error = Manifest::parse(&VALID.replace(from, to)).unwrap_err().to_string();

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use postern_plugin_sdk::{
-    ActInput, ActOutput, Blob, Change, ConnectionReport, FetchInput, Hint, ImportInput, Imported, Known, Page, Stream,
-    SyncInput, Target,
+    ActInput, ActOutput, Blob, Change, ConnectionReport, FetchInput, FindAppsInput, FoundApp, Hint, ImportInput,
+    Imported, Known, Page, Stream, SyncInput, Target, Tenant, Trace,
 };
 use postern_registry::Export;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -33,6 +33,7 @@ pub struct CallCase {
     target: Target,
     action: Option<Value>,
     import: Option<ImportInput>,
+    trace: Option<Trace>,
     answer: Option<Value>,
     error: Option<ExpectedError>,
 }
@@ -77,6 +78,14 @@ impl CallCase {
                 let input = self.import.as_ref().context("the call parse_import needs an `import`")?;
                 self.ask_for::<Vec<Imported>>(bench, session, input).await
             }
+            Export::FindApps => {
+                let trace = self.trace.clone().context("the call find_apps needs a `trace`")?;
+                let finder = bench.plugin.manifest().tools.iter().find(|tool| !tool.finds_apps.is_empty());
+                let tool = finder.context("no tool has `finds_apps`")?.id.clone();
+                let tenant = Tenant { domains: bench.tenant.config.domains.clone(), ..Tenant::default() };
+                let input = FindAppsInput { tool, tenant, settings: connection.settings, trace };
+                self.ask_for::<Vec<FoundApp>>(bench, session, input).await
+            }
             Export::Act => {
                 let mut action = self.action.clone().context("the call act needs an `action`")?;
                 if let Some(content) = action.pointer_mut("/restore/content") {
@@ -87,7 +96,9 @@ impl CallCase {
                 self.ask_for::<ActOutput>(bench, session, input).await
             }
             _ => {
-                bail!("`call` is one of a connector's exports; a scan has `email`, `file` or `path` instead")
+                bail!(
+                    "`call` is find_apps or one of a connector's exports; a scan has `email`, `file` or `path` instead"
+                )
             }
         })
     }

@@ -38,3 +38,46 @@ BEGIN
         CALL fence(name, name IN ('memberships', 'invitations', 'api_tokens', 'jobs', 'tenant_domains', 'gateways', 'gateway_domains'));
     END LOOP;
 END $$;
+
+-- Adds to this connection's own row of `tallies`. A tenant that is being deleted has none to keep.
+CREATE FUNCTION tally(tenant bigint, at bigint, app text, what text, result text, change bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO tallies SELECT id, at / 3600000, app, what, result, pg_backend_pid(), change FROM tenants WHERE id = tenant
+    ON CONFLICT ON CONSTRAINT tallies_pkey DO UPDATE SET count = tallies.count + excluded.count;
+END $$;
+
+CREATE FUNCTION tally_entity() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP <> 'INSERT' AND old.parent_id IS NULL THEN
+        PERFORM tally(old.tenant_id, old.received_at, old.app_id, old.entity_type, old.verdict, -1);
+    END IF;
+    IF TG_OP <> 'DELETE' AND new.parent_id IS NULL THEN
+        PERFORM tally(new.tenant_id, new.received_at, new.app_id, new.entity_type, new.verdict, 1);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER entities_tally AFTER INSERT OR DELETE OR UPDATE OF verdict, received_at, app_id ON entities
+    FOR EACH ROW EXECUTE FUNCTION tally_entity();
+
+CREATE FUNCTION tally_login() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP <> 'INSERT' THEN
+        PERFORM tally(old.tenant_id, old.at, old.app_id, 'login', CASE WHEN old.is_success THEN 'succeeded' ELSE 'failed' END, -1);
+    END IF;
+    IF TG_OP <> 'DELETE' THEN
+        PERFORM tally(new.tenant_id, new.at, new.app_id, 'login', CASE WHEN new.is_success THEN 'succeeded' ELSE 'failed' END, 1);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER logins_tally AFTER INSERT OR DELETE OR UPDATE OF at, is_success, app_id ON logins
+    FOR EACH ROW EXECUTE FUNCTION tally_login();
+
+-- Mail that turns out to be unwanted no longer shows that an app is in use.
+CREATE FUNCTION discredit() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM shadow_app_emails WHERE tenant_id = new.tenant_id AND email_id = new.id;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER entities_discredited AFTER UPDATE OF verdict ON entities
+    FOR EACH ROW WHEN (new.verdict IN ('spam', 'suspicious', 'phishing', 'malware')) EXECUTE FUNCTION discredit();

@@ -37,8 +37,10 @@ CREATE TABLE report_chunks (
 );
 
 CREATE TABLE schedules (
-    tenant_id BIGINT NOT NULL,
+    tenant_id BIGINT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     query_id BIGINT NOT NULL,
+    -- The same again, but null for the Summary Report, which has no query.
+    saved_query BIGINT,
     -- These three are JSON.
     owner TEXT NOT NULL,
     cadence TEXT NOT NULL,
@@ -49,7 +51,7 @@ CREATE TABLE schedules (
     -- Whichever job moves this on makes the run for it.
     next_run_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, query_id),
-    FOREIGN KEY (tenant_id, query_id) REFERENCES queries ON DELETE CASCADE
+    FOREIGN KEY (tenant_id, saved_query) REFERENCES queries ON DELETE CASCADE
 );
 
 CREATE TABLE report_runs (

@@ -26,3 +26,38 @@ CREATE TRIGGER results_leave_with_their_entity BEFORE DELETE ON results
 WHEN EXISTS (SELECT 1 FROM entities WHERE tenant_id = old.tenant_id AND id = old.entity_id) BEGIN
     SELECT RAISE(ABORT, 'results cannot be changed');
 END;
+
+-- A row inserted here adds its count to `tallies`. A tenant that is being deleted has none to keep.
+CREATE VIEW tally (tenant_id, at, app_id, kind, outcome, count) AS SELECT 0, 0, '', '', '', 0 WHERE FALSE;
+CREATE TRIGGER tally_adds INSTEAD OF INSERT ON tally WHEN EXISTS (SELECT 1 FROM tenants WHERE id = new.tenant_id) BEGIN
+    INSERT INTO tallies VALUES (new.tenant_id, new.at / 3600000, new.app_id, new.kind, new.outcome, 0, new.count)
+    ON CONFLICT DO UPDATE SET count = count + excluded.count;
+END;
+
+CREATE TRIGGER entities_tally_insert AFTER INSERT ON entities WHEN new.parent_id IS NULL BEGIN
+    INSERT INTO tally VALUES (new.tenant_id, new.received_at, new.app_id, new.entity_type, new.verdict, 1);
+END;
+CREATE TRIGGER entities_tally_update AFTER UPDATE OF verdict, received_at, app_id ON entities WHEN new.parent_id IS NULL BEGIN
+    INSERT INTO tally VALUES (old.tenant_id, old.received_at, old.app_id, old.entity_type, old.verdict, -1);
+    INSERT INTO tally VALUES (new.tenant_id, new.received_at, new.app_id, new.entity_type, new.verdict, 1);
+END;
+CREATE TRIGGER entities_tally_delete AFTER DELETE ON entities WHEN old.parent_id IS NULL BEGIN
+    INSERT INTO tally VALUES (old.tenant_id, old.received_at, old.app_id, old.entity_type, old.verdict, -1);
+END;
+
+CREATE TRIGGER logins_tally_insert AFTER INSERT ON logins BEGIN
+    INSERT INTO tally VALUES (new.tenant_id, new.at, new.app_id, 'login', iif(new.is_success, 'succeeded', 'failed'), 1);
+END;
+CREATE TRIGGER logins_tally_update AFTER UPDATE OF at, is_success, app_id ON logins BEGIN
+    INSERT INTO tally VALUES (old.tenant_id, old.at, old.app_id, 'login', iif(old.is_success, 'succeeded', 'failed'), -1);
+    INSERT INTO tally VALUES (new.tenant_id, new.at, new.app_id, 'login', iif(new.is_success, 'succeeded', 'failed'), 1);
+END;
+CREATE TRIGGER logins_tally_delete AFTER DELETE ON logins BEGIN
+    INSERT INTO tally VALUES (old.tenant_id, old.at, old.app_id, 'login', iif(old.is_success, 'succeeded', 'failed'), -1);
+END;
+
+-- Mail that turns out to be unwanted no longer shows that an app is in use.
+CREATE TRIGGER entities_discredited AFTER UPDATE OF verdict ON entities
+WHEN new.verdict IN ('spam', 'suspicious', 'phishing', 'malware') BEGIN
+    DELETE FROM shadow_app_emails WHERE tenant_id = new.tenant_id AND email_id = new.id;
+END;
