@@ -39,6 +39,7 @@ test('the first account is the operator, whom the checklist leads from the sampl
     await expect(page.getByText('Nothing needs your attention')).toBeVisible();
     await expect(page.getByRole('navigation', { name: 'Main' }).getByRole('link')).toHaveText([
       'Events',
+      'Dashboards',
       'Emails',
       'Restore requests',
       'Files',

@@ -21,6 +21,9 @@ pub struct AppStatistics {
     /// Of the files and messages that still exist.
     #[schema(value_type = HashMap<String, i64>)]
     exposures: Counts,
+    /// The same of files alone.
+    #[schema(value_type = HashMap<String, i64>)]
+    file_exposures: Counts,
     /// By event type.
     #[schema(value_type = HashMap<String, i64>)]
     open_events: Counts,
@@ -28,7 +31,7 @@ pub struct AppStatistics {
 
 type Part = fn(&mut AppStatistics) -> &mut Counts;
 
-const PARTS: [(Part, &str); 5] = [
+const PARTS: [(Part, &str); 6] = [
     (
         |app| &mut app.entities,
         "SELECT app_id, kind, CAST(SUM(count) AS BIGINT) FROM tallies WHERE tenant_id = $tenant GROUP BY 1, 2 HAVING SUM(count) > 0",
@@ -46,6 +49,10 @@ const PARTS: [(Part, &str); 5] = [
     (
         |app| &mut app.exposures,
         "SELECT app_id, exposure, COUNT(*) FROM items WHERE tenant_id = $tenant AND NOT is_deleted GROUP BY 1, 2",
+    ),
+    (
+        |app| &mut app.file_exposures,
+        "SELECT app_id, exposure, COUNT(*) FROM items WHERE tenant_id = $tenant AND kind = 'file' AND NOT is_deleted GROUP BY 1, 2",
     ),
     (
         |app| &mut app.open_events,

@@ -94,6 +94,7 @@ impl Fixtures {
             ("connections", acme.get("/apps/relay").await.ok()["connections"][0]["id"].clone()),
             ("exceptions", acme.post("/tools/relay/exceptions", exception).await.ok()["ids"][0].clone()),
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
+            ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),

@@ -13,6 +13,9 @@ function apply() {
 export function followColorMode() {
   apply();
   systemIsDark.addEventListener('change', apply);
+  // Paper is always light.
+  addEventListener('beforeprint', () => document.documentElement.classList.remove('dark'));
+  addEventListener('afterprint', apply);
 }
 
 function choose(next: string) {

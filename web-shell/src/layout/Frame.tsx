@@ -41,6 +41,7 @@ export function Frame() {
         p="2"
         bg="bg.panel"
         _focus={{ top: '2' }}
+        _print={{ display: 'none' }}
       >
         Skip to content
       </chakra.a>
@@ -56,6 +57,7 @@ export function Frame() {
           bg="bg.panel"
           borderEndWidth={{ md: '1px' }}
           borderBottomWidth={{ base: '1px', md: '0' }}
+          _print={{ display: 'none' }}
         >
           <Flex h="14" px="4" align="center" justify="space-between" flexShrink={0}>
             <Logo />

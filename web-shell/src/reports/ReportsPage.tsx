@@ -49,7 +49,7 @@ export default function ReportsPage() {
     <Page title="Reports">
       <PageHeader
         title="Reports"
-        description="Saved queries, exported and mailed on a schedule."
+        description="Saved queries and the Summary Report, exported and mailed on a schedule."
         actions={
           <DialogButton dialog={(close) => <ActiveUsersDialog onClose={close} />}>
             <Users /> Export active users

@@ -3,10 +3,11 @@ import { DialogButton } from '../lib/DialogButton';
 import { useTenant } from '../tenant/context';
 import { ScheduleDialog, useSchedules } from './ScheduleDialog';
 
-export function ScheduleButton({ queryId, label }: { queryId: string; label: string }) {
+/** Without a query, it schedules the Summary Report. */
+export function ScheduleButton({ queryId, label }: { queryId?: string; label: string }) {
   const tenant = useTenant();
   const schedules = useSchedules();
-  const stored = schedules.data?.find(({ query_id }) => query_id === queryId);
+  const stored = schedules.data?.find(({ query_id, is_summary }) => (queryId ? query_id === queryId : is_summary));
   if (!tenant.can('queries.manage') || !tenant.can('queries.export')) return null;
   return (
     <DialogButton

@@ -72,7 +72,8 @@ function CadenceFields({ stored }: { stored?: Schedule }) {
 }
 
 interface ScheduleDialogProps {
-  queryId: string;
+  /** Left out for the Summary Report. */
+  queryId?: string;
   label: string;
   stored?: Schedule;
   onClose: () => void;
@@ -80,7 +81,7 @@ interface ScheduleDialogProps {
 
 export function ScheduleDialog({ queryId, label, stored, onClose }: ScheduleDialogProps) {
   const { email } = useSession().account;
-  const params = { path: { id: queryId } };
+  const params = queryId && { path: { id: queryId } };
   const save = useTenantMutation((api, value: FormValues) => {
     const body = {
       frequency: value('frequency') as Schemas['Frequency'],
@@ -91,9 +92,9 @@ export function ScheduleDialog({ queryId, label, stored, onClose }: ScheduleDial
       email_list: splitList(value('recipients')),
       ...readOutput(value),
     };
-    return unwrap(api.PUT('/api/v1/query/{id}/schedule', { params, body }));
+    return unwrap(params ? api.PUT('/api/v1/query/{id}/schedule', { params, body }) : api.PUT('/api/v1/summary/schedule', { body }));
   });
-  const remove = useTenantMutation((api) => unwrap(api.DELETE('/api/v1/query/{id}/schedule', { params })), onClose);
+  const remove = useTenantMutation((api) => unwrap(params ? api.DELETE('/api/v1/query/{id}/schedule', { params }) : api.DELETE('/api/v1/summary/schedule')), onClose);
   const relay = <RelayNotice what="Reports">They are still written, and can be downloaded under Reports.</RelayNotice>;
   const outcome = save.data && (
     <>
@@ -119,7 +120,7 @@ export function ScheduleDialog({ queryId, label, stored, onClose }: ScheduleDial
         label="Recipients"
         name="recipients"
         defaultValue={stored ? stored.email_list.join(', ') : email}
-        help="They get every row of the saved query that you may see when it runs."
+        help={queryId ? 'They get every row of the saved query that you may see when it runs.' : 'They get the figures of the last whole day, seven days or calendar month.'}
       />
       <OutputFields stored={stored} />
       {stored && (

@@ -8,7 +8,7 @@ import { describeOutput } from './OutputFields';
 import { ScheduleDialog, useSchedules, type Schedule } from './ScheduleDialog';
 
 function Controls({ schedule }: { schedule: Schedule }) {
-  const { query_id: id, label, email_list } = schedule;
+  const { query_id: id, label, email_list, is_summary } = schedule;
   if (!useTenant().can('queries.manage')) return null;
   return (
     <HStack gap="0" justify="end">
@@ -16,13 +16,13 @@ function Controls({ schedule }: { schedule: Schedule }) {
         verb="Run now"
         target={`“${label}”`}
         destructive={false}
-        action={(api) => unwrap(api.POST('/api/v1/query/{id}/schedule/run', { params: { path: { id } } }))}
+        action={(api) => unwrap(is_summary ? api.POST('/api/v1/summary/schedule/run') : api.POST('/api/v1/query/{id}/schedule/run', { params: { path: { id } } }))}
       >
         An extra report is written{email_list.length > 0 && ` and sent to ${email_list.join(', ')}`}.
       </ConfirmButton>
       <RowDialogButton
         aria-label={`Edit the schedule of ${label}`}
-        dialog={(close) => <ScheduleDialog queryId={id} label={label} stored={schedule} onClose={close} />}
+        dialog={(close) => <ScheduleDialog queryId={is_summary ? undefined : id} label={label} stored={schedule} onClose={close} />}
       >
         Edit
       </RowDialogButton>
@@ -35,9 +35,9 @@ export function Schedules() {
   const columns: Column<Schedule>[] = [
     {
       id: 'query',
-      header: 'Query',
-      cell: ({ query_id, label }) => (
-        <AppLink to={tenant.path(`queries/${query_id}`)}>
+      header: 'Report',
+      cell: ({ query_id, label, is_summary }) => (
+        <AppLink to={tenant.path(is_summary ? 'dashboards/summary' : `queries/${query_id}`)}>
           <Untrusted>{label}</Untrusted>
         </AppLink>
       ),

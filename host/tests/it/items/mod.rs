@@ -40,7 +40,7 @@ mod streams;
 
 const CARDS: &str = "Card numbers: 4111 1111 1111 1111, 5555 5555 5555 4444 and 3782 822463 10005.";
 
-async fn start(database: Database, limits: Limits) -> (TestApp, Drive) {
+pub async fn start(database: Database, limits: Limits) -> (TestApp, Drive) {
     let packages = [Catalogue::built_in_packages().unwrap(), vec![mirror()]].into_iter().flatten().collect();
     let app = TestApp::with(database, packages, limits).await;
     let drive = Drive::start(&app).await;
