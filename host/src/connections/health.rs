@@ -19,6 +19,8 @@ struct Vitals {
     label: String,
     error: Option<String>,
     needs_person: bool,
+    /// The sample tenant's data never changes.
+    is_sample: bool,
     streams: i64,
     failing: i64,
     stopped: i64,
@@ -40,7 +42,7 @@ impl Vitals {
             Some(format!("{} of its {} streams keep failing: {cause}.", self.failing, self.streams))
         } else {
             let day = quiet_since.to_string()[..10].to_owned();
-            (quiet_since + silence <= Time::now()).then(|| format!("It has reported nothing new since {day}."))
+            (quiet_since + silence <= Time::now() && !self.is_sample).then(|| format!("It has reported nothing new since {day}."))
         }
     }
 }
@@ -50,7 +52,8 @@ pub async fn review(tx: &mut TenantTx, id: Id, silence: Duration) -> Result<()> 
     // Streams that fail together take turns here, so that the last one sees all the others.
     tx.execute(sql!("UPDATE connections SET label = label WHERE tenant_id = $tenant AND id = $1", id)).await?;
     let statement = sql!(
-        "SELECT c.app_id, c.label, c.error, c.needs_person, s.* FROM connections c CROSS JOIN (
+        "SELECT c.app_id, c.label, c.error, c.needs_person, (SELECT is_sample FROM tenants WHERE id = $tenant) AS is_sample, s.*
+         FROM connections c CROSS JOIN (
              SELECT COUNT(*) AS streams, COUNT(failing_since) AS failing, COUNT(CASE WHEN needs_person THEN 1 END) AS stopped,
                     MIN(failing_since) AS failing_since, MAX(last_change_at) AS last_change_at, MIN(error) AS stream_error
              FROM streams WHERE tenant_id = $tenant AND connection_id = $1 AND is_present) s

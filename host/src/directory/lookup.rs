@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use postern_plugin_sdk::Person;
-use postern_store::Id;
+use postern_store::{Id, TenantDb, sql};
 
 use super::{DirectoryEntry, EntryFields, EntryKind};
-use crate::sender::history::domain_of;
+use crate::{error::Result, sender::history::domain_of};
 
 #[derive(Default)]
 pub struct Directory {
@@ -24,7 +24,6 @@ impl Directory {
         for DirectoryEntry { id, fields } in entries.into_iter().map(Into::into) {
             for address in fields.addresses() {
                 directory.by_address.insert(address.clone(), id);
-                directory.domains.insert(domain_of(address).to_owned());
             }
             for member in &fields.members {
                 directory.groups_of.entry(*member).or_default().push(id);
@@ -36,6 +35,15 @@ impl Directory {
             directory.entries.insert(id, fields);
         }
         directory
+    }
+
+    pub async fn read(db: &TenantDb) -> Result<Self> {
+        // A drive or a chat may know only some of a domain's people, and mail for the others must not be refused.
+        let text = "SELECT a.address FROM directory_entries e CROSS JOIN directory_addresses a
+                    WHERE e.tenant_id = $tenant AND NOT e.is_synced AND a.tenant_id = $tenant AND a.entry_id = e.id";
+        let listed: Vec<String> = db.column(sql!(text)).await?;
+        let domains = listed.iter().map(|address| domain_of(address).to_owned()).collect();
+        Ok(Self { domains, ..Self::new(super::list(db).await?) })
     }
 
     fn entry(&self, address: &str) -> Option<&EntryFields> {

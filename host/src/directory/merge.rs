@@ -70,5 +70,9 @@ pub async fn merge(
         tenants::mark_changed(tx).await?;
         rows::write(tx, std::slice::from_ref(&entry)).await?;
     }
+    if old.is_none() {
+        let text = "UPDATE directory_entries SET is_synced = TRUE WHERE tenant_id = $tenant AND id = $1";
+        tx.execute(sql!(text, entry.id)).await?;
+    }
     Ok(Some(entry.id))
 }

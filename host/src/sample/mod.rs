@@ -71,6 +71,7 @@ pub async fn add_once(node: &Arc<Node>) -> Result<usize> {
     let policy = PolicyDraft { app_id: gateway::APP_ID.into(), name: "Everyone".into(), mode: Mode::Protect, ..usual };
     policies::save(&db, &tenant, &actor, None, policy).await?;
 
+    connect_samples(node, &db, &tenant).await?;
     let (held, rest): (Vec<_>, Vec<_>) =
         recent_mail()?.into_iter().partition(|(path, _)| HELD.contains(&path.as_str()));
     let sources =
@@ -84,7 +85,6 @@ pub async fn add_once(node: &Arc<Node>) -> Result<usize> {
         }
     }
     import::wait_for_verdicts(&db, |_| ()).await?;
-    connect_samples(node, &db, &tenant).await?;
     ask_for_lease(&db, &tenant).await?;
     work::add(node, &db, &tenant).await?;
     settings::set(&deployment, settings::SAMPLE_ADDED, "true").await?;

@@ -149,7 +149,7 @@ impl ContextCache {
             is_sample,
             revision,
             config: TenantConfig { domains, trusted_hops, flags, brand },
-            directory: Directory::new(crate::directory::list(&db).await?),
+            directory: Directory::read(&db).await?,
             gateway: Gateway::read(&db).await?,
             engine_connections: connections::load_engines(&db, &node.key, &plugins).await?,
             link_hosts: connections::link_hosts(&db, &node.key, &plugins).await?,

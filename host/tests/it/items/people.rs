@@ -39,6 +39,14 @@ with_a_drive! {
         assert_eq!(drive.world().actions, [json!({ "revoke_sessions": { "provider_id": "Sam" } })]);
     }
 
+    async fn a_list_of_some_people_does_not_close_their_domain_to_the_others(app, drive) {
+        drive.report(user("Lee", &["lee@subsidiary.example"]));
+        app.acme.catch_up().await;
+        let tenant = app.node.tenant(app.acme.id).await.unwrap();
+        assert_eq!(tenant.directory.name_of("lee@subsidiary.example"), Some("Lee"));
+        assert!(!tenant.directory.knows_domain("subsidiary.example"));
+    }
+
     async fn activity_is_stored_once(app, drive) {
         let dana = json!({ "email": "Dana@acme.example" });
         for count in [1, 4] {

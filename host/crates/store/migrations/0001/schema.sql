@@ -270,6 +270,8 @@ CREATE TABLE directory_entries (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
     name_fold TEXT NOT NULL,
+    -- Whether an app's list of users or groups has added it.
+    is_synced BOOLEAN NOT NULL DEFAULT FALSE,
     PRIMARY KEY (tenant_id, id)
 ) WITHOUT ROWID;
 
