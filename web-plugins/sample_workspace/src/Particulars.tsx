@@ -1,14 +1,5 @@
-import {
-  FieldItem,
-  FieldList,
-  formatValue,
-  Notice,
-  QueryBoundary,
-  Stack,
-  Untrusted,
-  usePanelQuery,
-  type ProfileTabPanelProps,
-} from '@postern/ui';
+import { Notice, Stack, type ProfileTabPanelProps } from '@postern/ui';
+import { Facts } from '../../google_mail/src/Facts';
 
 const LABELS = {
   home: 'Belongs in',
@@ -18,25 +9,10 @@ const LABELS = {
 };
 
 export default function Particulars({ request }: ProfileTabPanelProps) {
-  const query = usePanelQuery(request, 'entity/particulars');
   return (
     <Stack gap="3">
-      <Notice>
-        The sample workspace is made up. Actions on it work as on a real service, and change nothing else.
-      </Notice>
-      <QueryBoundary query={query}>
-        {(particulars) => (
-          <FieldList>
-            {Object.entries(LABELS)
-              .filter(([key]) => key in particulars)
-              .map(([key, label]) => (
-                <FieldItem key={key} label={label}>
-                  <Untrusted>{formatValue(particulars[key])}</Untrusted>
-                </FieldItem>
-              ))}
-          </FieldList>
-        )}
-      </QueryBoundary>
+      <Notice>The sample workspace is made up. Actions on it work as on a real service, and change nothing else.</Notice>
+      <Facts request={request} labels={LABELS} empty="This did not come from the sample workspace." />
     </Stack>
   );
 }
