@@ -75,7 +75,7 @@ export class Drive {
     await server.run('import', file, '--tenant', tenant, '--offline');
     await this.sync();
     const [email] = await this.portal.rows('email', []);
-    return (await this.listed(`/emails/${String(email?.entity_id)}/linked_files`)).map(({ name }) => name).sort();
+    return (await this.listed(`/emails/${String(email?.entity_id)}/linked_files`)).map(({ title }) => title).sort();
   }
 
   async alert(): Promise<string> {

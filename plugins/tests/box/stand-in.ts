@@ -9,6 +9,8 @@ import { DANA, daysAgo, Enterprise, SERVICE_ACCOUNT, type Json, type User } from
 import { ITEM_ROUTES } from './item-routes.ts';
 
 export const APP = { enterprise_id: '42', client_id: 'box-client', client_secret: 'box-client-secret' };
+/** The next sync is sure to call each, so no refusal is left over for a later step. */
+const THROTTLED = ['GET /events', 'GET /users', 'GET /files/{file_id}', 'GET /files/{file_id}/content'];
 const ROUTES = { ...ADMIN_ROUTES, ...ITEM_ROUTES };
 
 function bodyOf({ headers, body }: Request): Json {
@@ -39,7 +41,7 @@ export class BoxStandIn implements StandIn {
   /** Markers and positions work only in the era that gave them. */
   era = 0;
   private readonly tokens = new Set<string>();
-  private throttled?: Set<string>;
+  private throttled = new Set<string>();
 
   static async start(): Promise<BoxStandIn> {
     const box = new BoxStandIn();
@@ -79,8 +81,7 @@ export class BoxStandIn implements StandIn {
     const asked = `${method} ${url.pathname.replace(/^(\/api)?\/2\.0/, '')}`;
     const found = Object.entries(ROUTES).find(([key]) => key.replace(/\{\w+\}/, '#') === asked.replace(/\d+/, '#'));
     const [route, [scope, respond]] = found ?? assert.fail('Box has no such call');
-    if (this.throttled && !this.throttled.has(route)) {
-      this.throttled.add(route);
+    if (this.throttled.delete(route)) {
       return { ...new Refusal(429, 'rate_limit_exceeded').reply, headers: { 'retry-after': '1' }, throttles: true };
     }
     if (scope && !this.allowed.has(scope)) {
@@ -136,7 +137,7 @@ export class BoxStandIn implements StandIn {
   }
 
   throttle(): void {
-    this.throttled = new Set();
+    this.throttled = new Set(THROTTLED);
   }
 
   expireCursors(): void {

@@ -145,8 +145,13 @@ test('a restore survives an emptied trash and a taken name, and a shared vault i
   assert.deepEqual(box.look(`résumé (${id}).txt`), expected);
   assert.deepEqual(box.look('résumé.txt').content, NOTES);
 
+  const plan = enterprise.named('plan.txt');
+  for (const group of enterprise.groups) enterprise.invite(plan, group, 'editor');
+  const grantees = () => enterprise.collaborationsOver(plan).map(({ grantee, role }) => [grantee.name, role]);
   await drive.act('plan.txt', 'vault');
-  assert.equal(enterprise.named('plan.txt').parent?.name, 'Postern vault 2');
+  assert.deepEqual([plan.parent?.name, grantees()], ['Postern vault 2', []]);
+  await drive.act('plan.txt', 'restore');
+  assert.deepEqual([plan.parent?.name, grantees()], ['Work', [['Finance', 'editor']]]);
 });
 
 test('links in mail lead to the enterprise’s own files only', async (box, drive) => {

@@ -1,53 +1,21 @@
-import {
-  FieldItem,
-  FieldList,
-  formatCount,
-  formatValue,
-  QueryBoundary,
-  Untrusted,
-  usePanelQuery,
-  type ProfileTabPanelProps,
-} from '@postern/ui';
+import type { ProfileTabPanelProps } from '@postern/ui';
+import { Facts } from '../../google_mail/src/Facts';
 
-const AUDIENCES: Record<string, string> = {
-  open: 'Anyone with the link',
-  company: 'People in the company',
-  collaborators: 'Collaborators only',
+const LABELS = {
+  link_access: 'Shared link’s audience',
+  link_has_password: 'Link has a password',
+  link_previews: 'Previews by link',
+  link_downloads: 'Downloads by link',
+  classification: 'Classification',
+  version: 'Version',
+  modified_by: 'Last changed by',
+  locked_by: 'Locked by',
+  comments: 'Comments',
+  tags: 'Tags',
+  file_id: 'File ID',
+  sha1: 'SHA-1',
 };
 
-function describeLink({ link_access, link_has_password, link_previews, link_downloads }: Record<string, unknown>) {
-  if (typeof link_access !== 'string') return 'None of its own';
-  const audience = `${AUDIENCES[link_access] ?? link_access}${link_has_password ? ', with a password' : ''}`;
-  const uses = [formatCount(Number(link_previews), 'preview'), formatCount(Number(link_downloads), 'download')];
-  return `${audience}: ${uses.join(' and ')}`;
-}
-
-function factsOf(file: Record<string, unknown>) {
-  return Object.entries({
-    'Shared link': describeLink(file),
-    Classification: file.classification,
-    Version: file.version,
-    'Last changed by': file.modified_by,
-    'Locked by': file.locked_by,
-    Comments: file.comments,
-    Tags: Array.isArray(file.tags) && file.tags.join(', '),
-    'File ID': file.file_id,
-    'SHA-1': file.sha1,
-  }).filter(([, value]) => value);
-}
-
 export default function Details({ request }: ProfileTabPanelProps) {
-  return (
-    <QueryBoundary query={usePanelQuery(request, 'entity/particulars')}>
-      {(file) => (
-        <FieldList>
-          {factsOf(file).map(([label, value]) => (
-            <FieldItem key={label} label={label}>
-              <Untrusted>{formatValue(value)}</Untrusted>
-            </FieldItem>
-          ))}
-        </FieldList>
-      )}
-    </QueryBoundary>
-  );
+  return <Facts request={request} labels={LABELS} empty="This file is not in Box." />;
 }

@@ -109,7 +109,7 @@ pub fn describe(api: &Api, file: &Value, input: &FetchInput) -> Result<Change> {
             "classification": label,
             "locked_by": file.at("lock/created_by/login"),
             "comments": file["comment_count"],
-            "tags": file["tags"],
+            "tags": Some(file.texts("tags")).filter(|tags| !tags.is_empty()),
             "link_access": file.at("shared_link/effective_access"),
             "link_has_password": file.at("shared_link/is_password_enabled"),
             "link_previews": file.at("shared_link/preview_count"),
