@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Row } from '../../../plugin-sdk/conformance/portal.ts';
 import type { Activity } from './admin.ts';
 import { Drive } from './drive.ts';
-import { DANA, DAY, SAM } from './google.ts';
+import { ADMIN, DANA, DAY, SAM } from './google.ts';
 import { only, table, trials } from './trial.ts';
 
 const APP = 'google_drive';
@@ -85,7 +85,7 @@ trial(
   'real records of the Reports API give 46 successful and 5 failed sign-ins',
   async (portal, drive) => {
     const records = [...sample('login'), ...sample('drive')];
-    const shift = Date.now() - DAY - Math.max(...records.map(({ id }) => Date.parse(id.time)));
+    const shift = Date.now() - 600_000 - Math.max(...records.map(({ id }) => Date.parse(id.time)));
     for (const { id } of records) id.time = new Date(Date.parse(id.time) + shift).toISOString();
     drive.admin.activities.push(...records);
     await portal.connect(APP, { ...drive.connection, backfill_days: 365 });
@@ -101,7 +101,7 @@ trial(
 
 trial(
   'an export of them is imported, with its forwardings, and other formats are refused',
-  async (portal, drive) => {
+  async (portal) => {
     const records = sample('login');
     const answer = records.flatMap(({ id, actor, ipAddress, events }, record) => {
       const [{ name, parameters }, common] = [only(events), { user: { email: actor.email }, ip_address: ipAddress }];
@@ -119,7 +119,7 @@ trial(
       { name: 'file events', call, import: { records: sample('drive'), is_table: false }, error },
       { name: 'a table', call, import: { records: [{ user: DANA }], is_table: true }, error },
     ];
-    const [folder, settings] = [path.join(portal.server.data, APP), { ...drive.connection.values, key_file: '{}' }];
+    const [folder, settings] = [path.join(portal.server.data, APP), { admin: ADMIN }];
     await mkdir(path.join(folder, 'tests/cases'), { recursive: true });
     await copyFile(path.join(BUILT, 'plugin.toml'), path.join(folder, 'plugin.toml'));
     await writeFile(

@@ -50,7 +50,9 @@ const METHODS = ['gmail.v1', 'drive.v3', 'admin.directory_v1', 'admin.reports_v1
       const pattern = new RegExp(`^(/upload)?/${document.servicePath}${method.path.replace(/\{[^}]+}/g, '[^/]+')}$`);
       return { document, method, pattern };
     }),
-  );
+  )
+  // A path such as `v1/{+name}` would match nearly anything.
+  .filter(({ method }) => !method.path.includes('{+'));
 
 function departures(document: Document, given: Schema, value: unknown, at: string): string[] {
   const schema = given.$ref ? (document.schemas[given.$ref] ?? {}) : given;

@@ -177,6 +177,8 @@ trial('native, flagged and labelled files are read, and what cannot be stops not
     assert.match(await portal.log(APP), /500 backendError/);
   });
   broken.refusal = undefined;
+  await portal.startSync(APP);
+  await eventually(() => idOf(portal, 'broken'));
   await portal.sync(APP);
   assert.deepEqual(await table(portal, 'file', ['name', 'verdict']), [
     ['broken', 'clean'],

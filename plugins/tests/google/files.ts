@@ -126,6 +126,7 @@ export class Files {
       parents: parent && this.roleOf(user, parent) ? [parent.id] : undefined,
       trashed: lineage(item).some(({ trashed }) => trashed),
       webViewLink: `https://drive.google.example/file/d/${id}/view`,
+      capabilities: { canMoveItemOutOfDrive: ['owner', 'organizer'].includes(this.roleOf(user, item) ?? '') },
       version: String(this.changes.length),
       ...(owner && { owners: [{ emailAddress: owner, permissionId: permissionId(owner) }], ownedByMe: owner === user }),
       ...(owner && { shared: permissionIds.length > 1, permissionIds }),

@@ -77,17 +77,17 @@ trial('one bad message or mailbox stops nothing else, and a dead key raises an e
   const [bad] = [gmail.deliver(email('bad')), gmail.deliver(email('good'))];
   gmail.disabled.add(SAM);
   gmail.google.interfere = ({ path }) => {
-    if (path[0] === bad.id) throw new Refusal(500, 'backendError');
+    if (path[0] === bad.id) throw new Refusal(400, 'failedPrecondition', 'Precondition check failed.');
   };
   await portal.connect(APP, gmail.connection);
   await eventually(async () => {
     assert.deepEqual(await table(portal, 'email', ['subject']), [['good']]);
-    assert.match(await portal.log(APP), /500 backendError/);
+    assert.match(await portal.log(APP), /Precondition check failed/);
   });
   gmail.google.interfere = undefined;
   const stopped = only((await portal.sync(APP)).streams.filter(({ error }) => error));
   assert.match(`${stopped.label}: ${stopped.error}`, /^sam@.*Mail service not enabled/);
-  assert.deepEqual(await table(portal, 'email', ['subject']), [['bad'], ['good']]);
+  await eventually(() => copyOf(portal, 'bad'));
   assert.deepEqual(await portal.rows('event', [], { event_type: 'connection' }), []);
 
   gmail.google.isKeyDeleted = true;

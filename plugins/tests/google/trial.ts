@@ -5,6 +5,7 @@ import { Portal, type Row } from '../../../plugin-sdk/conformance/portal.ts';
 import type { Service } from '../../../plugin-sdk/conformance/service.ts';
 
 export const OUTSIDER = 'robin@partner.example';
+const SENT_AT = new Date(Date.now() - 3_600_000).toUTCString();
 
 export function email(
   subject: string,
@@ -12,7 +13,7 @@ export function email(
   messageId = `<${subject}@partner.example>`,
 ): Buffer {
   const headers = [`From: ${OUTSIDER}`, 'To: dana@acme.example', `Subject: ${subject}`, `Message-ID: ${messageId}`];
-  return Buffer.from([...headers, 'Date: Mon, 5 Jan 2026 09:00:00 +0000', '', text, ''].join('\r\n'));
+  return Buffer.from([...headers, `Date: ${SENT_AT}`, '', text, ''].join('\r\n'));
 }
 
 export function only<T>(list: T[]): T {

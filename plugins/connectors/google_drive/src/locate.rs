@@ -12,7 +12,7 @@ use crate::{
 
 const FIELDS: &str = "id,name,mimeType,size,parents,driveId,trashed,createdTime,modifiedTime,webViewLink,md5Checksum,\
     sha256Checksum,headRevisionId,owners(displayName,emailAddress,permissionId),lastModifyingUser/emailAddress,\
-    copyRequiresWriterPermission,writersCanShare,clientEncryptionDetails/encryptionState";
+    copyRequiresWriterPermission,writersCanShare,clientEncryptionDetails/encryptionState,capabilities/canMoveItemOutOfDrive";
 
 pub struct Located {
     pub drive: Drive,
@@ -48,13 +48,13 @@ impl Located {
         };
         for lead in leads {
             if let Some(found) = lead.optional("user").map(&mut look).transpose()?.flatten() {
-                return found.at_home(connection, leads);
+                return found.at_home(connection);
             }
             if let Some(drive_id) = lead.optional("drive_id")
                 && let Some(member) = shared_drives::member(connection, &drive_id)?
                 && let Some(found) = look(member)?
             {
-                return found.at_home(connection, leads);
+                return found.at_home(connection);
             }
         }
         // An account that has been closed must not stop the stream that asks. Its own pages show a dead credential.
@@ -62,9 +62,10 @@ impl Located {
     }
 
     /// Others may see only some of its folders and permissions.
-    fn at_home(self, connection: &Connection, leads: &[&Value]) -> Result<Option<Self>> {
+    fn at_home(self, connection: &Connection) -> Result<Option<Self>> {
         let user = match (self.file.optional("driveId"), owner_of(&self.file)) {
-            (Some(_), _) if leads.contains(&&self.detail()) => return Ok(Some(self)),
+            // Only a manager can. Someone who has left the drive may still see the file, through a link.
+            (Some(_), _) if self.file.flag("capabilities/canMoveItemOutOfDrive") => return Ok(Some(self)),
             (Some(drive_id), _) => shared_drives::member(connection, &drive_id)?,
             (None, Some(owner)) if owner == self.drive.api.user => return Ok(Some(self)),
             (None, Some(owner)) => directory::active_user(connection, &owner)?,

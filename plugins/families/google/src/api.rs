@@ -9,8 +9,9 @@ use postern_plugin_sdk::{
 const THROTTLED: [&str; 5] =
     ["rateLimitExceeded", "userRateLimitExceeded", "sharingRateLimitExceeded", "quotaExceeded", "dailyLimitExceeded"];
 /// These concern the set-up or a whole account, and not the item that was asked for.
-const MISCONFIGURED: [&str; 5] =
-    ["insufficientPermissions", "accessNotConfigured", "domainPolicy", "forbidden", "failedPrecondition"];
+const MISCONFIGURED: [&str; 3] = ["insufficientPermissions", "accessNotConfigured", "domainPolicy"];
+/// So do these messages, whose reasons are also given for single items.
+const SHUT_OUT: [&str; 2] = ["Not Authorized", "Mail service not enabled"];
 
 #[derive(Clone)]
 pub struct Api {
@@ -94,14 +95,15 @@ pub fn accepted(answer: HttpResponse) -> Result<HttpResponse> {
         return Ok(answer);
     }
     let (reason, body) = (reason(&answer), answer.value());
+    let words: String = body.text("error/message").chars().take(300).collect();
+    let is_lasting = MISCONFIGURED.contains(&reason.as_str()) || SHUT_OUT.iter().any(|text| words.contains(text));
     let kind = match answer.status {
         _ if THROTTLED.contains(&reason.as_str()) => ErrorKind::RetryLater,
         404 => ErrorKind::Gone,
         408 | 500.. => ErrorKind::Unreachable,
-        status if status == 401 || MISCONFIGURED.contains(&reason.as_str()) => ErrorKind::NeedsPerson,
+        status if status == 401 || is_lasting => ErrorKind::NeedsPerson,
         _ => ErrorKind::Failed,
     };
-    let words: String = body.text("error/message").chars().take(300).collect();
     let error = Error::new(kind, format!("Google answered {} {reason}: {words}", answer.status));
     let retry_after_seconds = if kind == ErrorKind::RetryLater { stated_wait(&answer, &words) } else { None };
     Err(Error { retry_after_seconds, ..error })
