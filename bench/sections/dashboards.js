@@ -24,7 +24,9 @@ const ACTIVITY = `
     WHERE (tenant_id, email_id) IN (SELECT tenant_id, id FROM entities WHERE verdict IN ('phishing', 'malware'));`;
 
 export async function dashboards({ postern }) {
-  print(`Dashboards over ${ROWS.toLocaleString('en-US')} made-up emails and as many logins, on SQLite. Nothing is cached`);
+  print(
+    `Dashboards over ${ROWS.toLocaleString('en-US')} made-up emails and as many logins, on SQLite. Nothing is cached`,
+  );
   const token = await postern.createTenant();
   const path = join(postern.env.POSTERN_DATA, 'postern.db');
   fill(path, ROWS);
@@ -38,7 +40,8 @@ export async function dashboards({ postern }) {
       const { trends } = await measure(`Main Dashboard, ${days} days`, () => api('GET', `/dashboard?from=${from}`));
       for (const { total } of trends) {
         const { total_rows } = await api('POST', '/query/execute', { ...total.query, count_only: true });
-        if (total_rows !== total.count) throw new Error(`${total.label}: ${total.count}, but the query counts ${total_rows}`);
+        if (total_rows !== total.count)
+          throw new Error(`${total.label}: ${total.count}, but the query counts ${total_rows}`);
       }
     }
     await measure("All apps' statistics", () => api('GET', '/apps/statistics'));

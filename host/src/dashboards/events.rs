@@ -17,7 +17,7 @@ pub struct EventFigures {
     pub open: Figure,
     /// These two have the gravest first.
     pub open_by_severity: Vec<Figure>,
-    open_by_type: Vec<Figure>,
+    pub open_by_type: Vec<Figure>,
     /// In the period.
     pub raised: Figure,
     /// How those stand now.

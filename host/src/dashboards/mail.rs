@@ -17,12 +17,10 @@ fn in_scope(scope: Scope, text: String) -> Statement {
 }
 
 pub async fn quarantined(scope: Scope<'_>) -> Result<Figure> {
-    let dialect = scope.db.dialect();
     let text = format!(
-        "SELECT COUNT(*) FROM {}{} WHERE c.tenant_id = $tenant AND c.is_quarantine AND c.email_id BETWEEN $1 AND $2
-         AND ($3 IS NULL OR e.app_id = $3)",
-        dialect.through_index("email_copies c", "email_copies_held"),
-        dialect.join("entities e", "e.tenant_id = c.tenant_id AND e.id = c.email_id"),
+        "SELECT COUNT(*) FROM {} WHERE c.tenant_id = $tenant AND c.is_quarantine AND c.email_id BETWEEN $1 AND $2 AND (
+             $3 IS NULL OR $3 = (SELECT app_id FROM entities e WHERE e.tenant_id = c.tenant_id AND e.id = c.email_id))",
+        scope.db.dialect().through_index("email_copies c", "email_copies_held"),
     );
     let count = scope.db.scalar(in_scope(scope, text)).await?;
     let rows = scope.rows("email", vec![during("received_at", scope.period.whole), is("is_quarantine", true)]);

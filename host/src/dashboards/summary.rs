@@ -105,6 +105,7 @@ fn sections(dashboard: &Dashboard) -> Vec<Section> {
     if let Some(events) = &dashboard.events {
         add("Events raised, as they stand now", events.raised_by_state.iter().map(line).collect());
         add("Open events by severity", events.open_by_severity.iter().map(line).collect());
+        add("Open events by type", events.open_by_type.iter().map(line).collect());
     }
     add("Most-targeted users", dashboard.targets.iter().map(|user| (user.id.clone(), user.count, None)).collect());
     add("Domains named as the sender of harmful mail", dashboard.senders.iter().map(line).collect());

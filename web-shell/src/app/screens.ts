@@ -60,8 +60,16 @@ export const TENANT_SCREENS: TenantScreen[] = [
   { path: 'dashboards/main', permission: 'entities.read', load: () => import('../dashboards/MainPage') },
   { path: 'dashboards/summary', permission: 'entities.read', load: () => import('../dashboards/SummaryPage') },
   { path: 'dashboards/apps/:app', permission: 'entities.read', load: () => import('../dashboards/AppDashboardPage') },
-  { path: 'dashboards/shadow-it', permission: 'entities.read', load: () => import('../dashboards/shadow/ShadowAppsPage') },
-  { path: 'dashboards/shadow-it/:id', permission: 'entities.read', load: () => import('../dashboards/shadow/ShadowAppPage') },
+  {
+    path: 'dashboards/shadow-it',
+    permission: 'entities.read',
+    load: () => import('../dashboards/shadow/ShadowAppsPage'),
+  },
+  {
+    path: 'dashboards/shadow-it/:id',
+    permission: 'entities.read',
+    load: () => import('../dashboards/shadow/ShadowAppPage'),
+  },
   {
     path: 'emails',
     permission: 'entities.read',

@@ -1,4 +1,16 @@
-import { Box, Center, Grid, Heading, HStack, PageHeader, QueryBoundary, Stack, Surface, Text, Untrusted } from '@postern/ui';
+import {
+  Box,
+  Center,
+  Grid,
+  Heading,
+  HStack,
+  PageHeader,
+  QueryBoundary,
+  Stack,
+  Surface,
+  Text,
+  Untrusted,
+} from '@postern/ui';
 import { FileText, Globe, LayoutDashboard, Radar, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { App } from '../api/types';
@@ -34,7 +46,17 @@ function Card({ path, icon, title, children }: { path: string; icon: ReactNode; 
   );
 }
 
-function Overall({ path, icon: Icon, title, children }: { path: string; icon: LucideIcon; title: string; children: string }) {
+function Overall({
+  path,
+  icon: Icon,
+  title,
+  children,
+}: {
+  path: string;
+  icon: LucideIcon;
+  title: string;
+  children: string;
+}) {
   const icon = (
     <Center boxSize="8" rounded="l2" bg="accent.subtle" color="accent.fg">
       <Icon />
@@ -55,7 +77,10 @@ function AppCards({ apps }: { apps: App[] }) {
         <Grid {...CARDS}>
           {apps.map((app) => {
             const { name, label, health } = app;
-            const figures = [...(mayReadEvents ? [openEvents(name, statistics[name])] : []), ...holdings(name, statistics[name])];
+            const figures = [
+              ...(mayReadEvents ? [openEvents(name, statistics[name])] : []),
+              ...holdings(name, statistics[name]),
+            ];
             return (
               <Card key={name} path={`dashboards/apps/${name}`} icon={<AppIcon app={app} size="8" />} title={label}>
                 <Stack gap="1">

@@ -20,7 +20,7 @@ export function Ranking({ figures, empty, color }: RankingProps) {
           key={id}
           to={rowsPath(query)}
           display="grid"
-          gridTemplateColumns={`minmax(0, 3fr) minmax(0, 2fr) ${exactly(most).length}ch`}
+          gridTemplateColumns={`minmax(0, min(16rem, 55%)) minmax(0, 1fr) ${exactly(most).length + 0.5}ch`}
           alignItems="center"
           gap="3"
           px="2"
@@ -29,8 +29,14 @@ export function Ranking({ figures, empty, color }: RankingProps) {
           _hover={{ bg: 'bg.muted' }}
         >
           <Untrusted truncate>{label}</Untrusted>
-          <Box h="2" minW="0.5" rounded="xs" bg={color?.(id) ?? 'accent.border'} style={{ width: `${(count / most) * 100}%` }} />
-          <Text textAlign="end" fontWeight="medium" fontVariantNumeric="tabular-nums">
+          <Box
+            h="2"
+            minW="0.5"
+            rounded="xs"
+            bg={color?.(id) ?? 'accent.border'}
+            style={{ width: `${(count / most) * 100}%` }}
+          />
+          <Text textAlign="end" whiteSpace="nowrap" fontWeight="medium" fontVariantNumeric="tabular-nums">
             {exactly(count)}
           </Text>
         </Anchor>

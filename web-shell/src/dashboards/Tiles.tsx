@@ -1,4 +1,4 @@
-import { Box, formatLarge, Grid, Surface, Text } from '@postern/ui';
+import { Box, Flex, formatLarge, Grid, Surface, Text } from '@postern/ui';
 import { Anchor, exactly, useRowsPath } from './Count';
 import type { Dashboard, Figure } from './useDashboard';
 
@@ -12,10 +12,8 @@ function TileView({ figure, previous, note }: Tile) {
   const rowsPath = useRowsPath();
   const { label, count } = figure;
   return (
-    <Surface position="relative" px="4" py="3" _hover={{ borderColor: 'border.emphasized' }}>
-      <Text color="fg.muted" truncate title={label}>
-        {label}
-      </Text>
+    <Surface flex="1" position="relative" px="4" py="3" _hover={{ borderColor: 'border.emphasized' }}>
+      <Text color="fg.muted">{label}</Text>
       <Anchor
         to={rowsPath(figure.query)}
         aria-label={`${label}: ${exactly(count)}`}
@@ -32,7 +30,7 @@ function TileView({ figure, previous, note }: Tile) {
       <Box color="fg.subtle" fontSize="xs">
         {previous ? (
           <Anchor to={rowsPath(previous.query)} position="relative" _hover={{ textDecoration: 'underline' }}>
-            {exactly(previous.count)} the period before
+            The period before: {exactly(previous.count)}
           </Anchor>
         ) : (
           note
@@ -43,20 +41,30 @@ function TileView({ figure, previous, note }: Tile) {
 }
 
 export function Tiles({ dashboard: { trends, events, quarantined } }: { dashboard: Dashboard }) {
-  const tiles: Tile[] = [
+  const now: Tile[] = [
     ...(events ? [{ figure: events.open, note: 'Now, of any age' }] : []),
-    ...trends.flatMap((trend) => [
-      { figure: trend.total, previous: trend.previous_total },
-      { figure: trend.flagged, previous: trend.previous_flagged },
-      ...(trend.total.id === 'email' ? [{ figure: quarantined, note: 'Copies still held' }] : []),
-    ]),
+    ...(trends.some(({ total }) => total.id === 'email') ? [{ figure: quarantined, note: 'Copies still held' }] : []),
   ];
-  const across = tiles.length > 6 ? Math.ceil(tiles.length / 2) : Math.max(tiles.length, 4);
-  const columns = (count: number) => `repeat(${count}, minmax(0, 1fr))`;
+  const pairs = trends.map((trend): Tile[] => [
+    { figure: trend.total, previous: trend.previous_total },
+    { figure: trend.flagged, previous: trend.previous_flagged },
+  ]);
+  // Figures that belong together stand one above the other, unless all fit in one row.
+  const groups = [now, ...pairs].filter((group) => group.length > 0);
+  const columns = `repeat(${groups.length}, minmax(0, 1fr))`;
   return (
-    <Grid gap="3" templateColumns={{ base: columns(2), lg: columns(across) }} _print={{ gridTemplateColumns: columns(4) }}>
-      {tiles.map((tile) => (
-        <TileView key={tile.figure.label} {...tile} />
+    <Grid gap="3" templateColumns={{ base: 'minmax(0, 1fr)', lg: columns }} _print={{ gridTemplateColumns: columns }}>
+      {groups.map((group, at) => (
+        <Flex
+          key={at}
+          gap="3"
+          direction={{ lg: groups.length > 2 ? 'column' : 'row' }}
+          _print={{ flexDirection: groups.length > 2 ? 'column' : 'row' }}
+        >
+          {group.map((tile) => (
+            <TileView key={tile.figure.id} {...tile} />
+          ))}
+        </Flex>
       ))}
     </Grid>
   );

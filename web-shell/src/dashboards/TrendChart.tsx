@@ -40,7 +40,7 @@ function Bars({ steps, period }: { steps: Trend['steps']; period: Dashboard['per
   const names = stepNames(period);
   const every = Math.ceil(steps.length / MAX_TICKS);
   return (
-    <Box position="relative" h="36" ms="9" mt="5" mb="5" fontSize="2xs" color="fg.subtle">
+    <Box position="relative" h="36" ms="9" mt="1" mb="8" fontSize="2xs" color="fg.subtle">
       {[0, 0.5, 1].map((share) => (
         <Box key={share} aria-hidden position="absolute" insetX="0" bottom={`${share * 100}%`} borderTopWidth="1px">
           <Text position="absolute" right="100%" me="2" top="-2">
@@ -86,7 +86,13 @@ export function TrendChart({ trend, period }: { trend: Trend; period: Dashboard[
   const canHide = usual && trend.outcomes.length > 1;
   const shown = (outcomes: Figure[]) => outcomes.filter(({ id }) => !(canHide && hidesUsual && id === usual.id));
   const toggle = canHide && (
-    <Button size="2xs" variant="ghost" color="fg.muted" _print={{ display: 'none' }} onClick={() => setHidesUsual(!hidesUsual)}>
+    <Button
+      size="2xs"
+      variant="ghost"
+      color="fg.muted"
+      _print={{ display: 'none' }}
+      onClick={() => setHidesUsual(!hidesUsual)}
+    >
       {hidesUsual ? 'Show' : 'Hide'} {usual.label.toLowerCase()}
     </Button>
   );
@@ -96,8 +102,8 @@ export function TrendChart({ trend, period }: { trend: Trend; period: Dashboard[
         <EmptyState title="None in this period" />
       ) : (
         <>
-          <Legend outcomes={shown(trend.outcomes)} />
           <Bars period={period} steps={trend.steps.map((step) => ({ ...step, outcomes: shown(step.outcomes) }))} />
+          <Legend outcomes={shown(trend.outcomes)} />
         </>
       )}
     </Section>

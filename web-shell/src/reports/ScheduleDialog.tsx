@@ -92,9 +92,15 @@ export function ScheduleDialog({ queryId, label, stored, onClose }: ScheduleDial
       email_list: splitList(value('recipients')),
       ...readOutput(value),
     };
-    return unwrap(params ? api.PUT('/api/v1/query/{id}/schedule', { params, body }) : api.PUT('/api/v1/summary/schedule', { body }));
+    return unwrap(
+      params ? api.PUT('/api/v1/query/{id}/schedule', { params, body }) : api.PUT('/api/v1/summary/schedule', { body }),
+    );
   });
-  const remove = useTenantMutation((api) => unwrap(params ? api.DELETE('/api/v1/query/{id}/schedule', { params }) : api.DELETE('/api/v1/summary/schedule')), onClose);
+  const remove = useTenantMutation(
+    (api) =>
+      unwrap(params ? api.DELETE('/api/v1/query/{id}/schedule', { params }) : api.DELETE('/api/v1/summary/schedule')),
+    onClose,
+  );
   const relay = <RelayNotice what="Reports">They are still written, and can be downloaded under Reports.</RelayNotice>;
   const outcome = save.data && (
     <>
@@ -120,7 +126,11 @@ export function ScheduleDialog({ queryId, label, stored, onClose }: ScheduleDial
         label="Recipients"
         name="recipients"
         defaultValue={stored ? stored.email_list.join(', ') : email}
-        help={queryId ? 'They get every row of the saved query that you may see when it runs.' : 'They get the figures of the last whole day, seven days or calendar month.'}
+        help={
+          queryId
+            ? 'They get every row of the saved query that you may see when it runs.'
+            : 'They get the figures of the last whole day, seven days or calendar month.'
+        }
       />
       <OutputFields stored={stored} />
       {stored && (

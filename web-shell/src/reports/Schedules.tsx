@@ -16,13 +16,21 @@ function Controls({ schedule }: { schedule: Schedule }) {
         verb="Run now"
         target={`“${label}”`}
         destructive={false}
-        action={(api) => unwrap(is_summary ? api.POST('/api/v1/summary/schedule/run') : api.POST('/api/v1/query/{id}/schedule/run', { params: { path: { id } } }))}
+        action={(api) =>
+          unwrap(
+            is_summary
+              ? api.POST('/api/v1/summary/schedule/run')
+              : api.POST('/api/v1/query/{id}/schedule/run', { params: { path: { id } } }),
+          )
+        }
       >
         An extra report is written{email_list.length > 0 && ` and sent to ${email_list.join(', ')}`}.
       </ConfirmButton>
       <RowDialogButton
         aria-label={`Edit the schedule of ${label}`}
-        dialog={(close) => <ScheduleDialog queryId={is_summary ? undefined : id} label={label} stored={schedule} onClose={close} />}
+        dialog={(close) => (
+          <ScheduleDialog queryId={is_summary ? undefined : id} label={label} stored={schedule} onClose={close} />
+        )}
       >
         Edit
       </RowDialogButton>

@@ -68,7 +68,9 @@ async fn every_figure_is_what_its_query_counts() {
                 json!({ "sign_in": { "provider_id": id, "at": time, "user": user, "is_success": is_success } }),
             );
         }
-        drive.add_file("notes.txt", "Buy tea.", &[]);
+        drive.put_file("notes.txt", "Buy tea.", &[]);
+        drive.edit("notes.txt", "updated_at", at("2023-11-20T12:00:00Z").0.into());
+        drive.hint("file", "notes.txt", false);
         drive.add_message("hello", "Hello.");
         acme.catch_up().await;
         acme.scan(mail_with_attachment("Test file", "test.com", &eicar())).await;
@@ -87,7 +89,7 @@ async fn every_figure_is_what_its_query_counts() {
         let recent = checked(acme, "").await;
         assert_eq!(counts(&recent["trends"][0]["outcomes"]), json!([["malware", 1]]));
         assert_eq!(recent["events"]["open_by_severity"][0]["label"], "Critical");
-        let own = checked(acme, "saas_id=mirror").await;
+        let own = checked(acme, "saas_id=mirror&from=2023-11-01&to=2025-03-31").await;
         let covered = own["coverage"].as_array().unwrap().iter().map(|row| row["scanned"]["count"].as_i64().unwrap());
         assert_eq!((covered.sum::<i64>(), counts(&own["targets"])), (2, json!([])));
         for (parameters, step) in [
@@ -109,9 +111,13 @@ async fn every_figure_is_what_its_query_counts() {
         assert_eq!(acme.db.scalar::<i64>(unmerged).await.unwrap(), 0);
         let after = checked(acme, MARCH).await;
         assert_eq!([&after["trends"][0]["total"]["count"], &after["quarantined"]["count"]], [3, 1]);
+        for (saas_id, held) in [("import", 1), ("mirror", 0)] {
+            assert_eq!(checked(acme, &format!("{MARCH}&saas_id={saas_id}")).await["quarantined"]["count"], held);
+        }
         let statistics = acme.get("/apps/statistics").await.ok();
         assert_eq!(statistics["apps"]["import"]["entities"], json!({ "email": 6 }));
         assert_eq!(statistics["apps"]["mirror"]["entities"]["login"], 3);
+        assert_eq!(statistics["apps"]["mirror"]["file_exposures"], json!({ "private": 1 }));
 
         let all = tenants::list(&app.node.store.deployment()).await.unwrap();
         tenants::delete(&app.node, &Actor::system(), all.iter().find(|one| one.id == acme.id).unwrap()).await.unwrap();

@@ -31,7 +31,7 @@ on_both_databases! {
         }
         assert!(mail.links()[0].ends_with(&format!("/t/acme/dashboards/summary?from={from}&to={to}&time_zone=UTC")));
         let table = String::from_utf8(mail.attachments().remove(0).1).unwrap();
-        assert!(table.contains(&format!("{from},{to},Totals,Emails,2,1")), "{table}");
+        assert!(table.contains(&format!(r#""{from}","{to}","Totals","Emails",2,1"#)), "{table}");
 
         form["password"] = "open sesame".into();
         acme.put("/summary/schedule", form).await.ok();

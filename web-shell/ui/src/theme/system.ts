@@ -42,7 +42,7 @@ const own = defineConfig({
   globalCss: {
     html: { colorScheme: 'light', '&.dark': { colorScheme: 'dark' } },
     body: { fontSize: 'sm' },
-    '@media print': { html: { bg: 'white', printColorAdjust: 'exact' }, section: { breakInside: 'avoid' } },
+    '@media print': { html: { zoom: 0.75, bg: 'white', printColorAdjust: 'exact' }, section: { breakInside: 'avoid' } },
     '*::selection': { bg: 'accent.emphasized' },
     ':focus-visible': { outline: '2px solid', outlineColor: 'accent.focusRing', outlineOffset: '1px' },
     'svg.lucide': { boxSize: '4', flexShrink: 0, strokeWidth: 1.75 },
