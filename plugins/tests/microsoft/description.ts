@@ -18,8 +18,8 @@ const shapes = new Map<string, Shape>();
 const choices = new Map<string, string[]>();
 const permitted = new Set<string>();
 
-/** Graph returns these, though its schema leaves them to open types. */
-const OPEN = new Set(['email']);
+/** Graph's identities have these, though its schema leaves them to open types. */
+const OPEN = new Set(['email', 'group']);
 
 const attribute = (tag: string, name: string) => new RegExp(`\\b${name}="([^"]*)"`).exec(tag)?.[1];
 const short = (type: string) => type.replace(/^#?(microsoft\.)?graph\./, '').replace(/^self\./, 'security.');
@@ -74,6 +74,8 @@ export function mismatches(value: unknown, type: string, at = type): string[] {
   return Object.entries(value).flatMap(([field, inner]) => {
     const expected = typeOf(actual, field);
     if (expected) return mismatches(inner, expected, `${at}.${field}`);
-    return field.includes('@') || (OPEN.has(field) && /identity$/i.test(type)) ? [] : [`${at} has no field ${field}`];
+    return field.includes('@') || (OPEN.has(field) && /identity(Set)?$/i.test(type))
+      ? []
+      : [`${at} has no field ${field}`];
   });
 }

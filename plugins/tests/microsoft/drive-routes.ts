@@ -155,6 +155,7 @@ export class DriveRoutes {
     });
     graph.on(`POST ${ITEM}/createLink`, { ...route, takes: 'driveItem/createLink' }, (call) => {
       const [item, { scope, type }] = [this.item(call), call.json];
+      if (call.json.retainInheritedPermissions === false) item.stopsInheriting = true;
       const same = item.access.find(({ link }) => link && link.scope === scope && link.type === type);
       return { json: same ?? drive.link(item, String(scope), String(type)) };
     });

@@ -25,6 +25,7 @@ export interface Item {
   changed: number;
   sharingChanged: number;
   access: Access[];
+  stopsInheriting?: boolean;
   isDeleted?: boolean;
   isMalware?: boolean;
   label?: string;
@@ -85,7 +86,7 @@ export class Drive {
   }
 
   accessTo(item: Item): Access[] {
-    return [...item.access, ...(item.parent ? this.accessTo(item.parent) : [])];
+    return [...item.access, ...(item.parent && !item.stopsInheriting ? this.accessTo(item.parent) : [])];
   }
 
   grant(item: Item, access: Access): Access {

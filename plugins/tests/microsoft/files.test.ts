@@ -111,6 +111,20 @@ oneDrive('a restore uploads in parts, replaces nothing and gives access back', a
   assert.deepEqual(restored.sharedWith, [ROBIN]);
 });
 
+sharePoint("a restore does not open a restricted file to its folder's readers", async (bench, files) => {
+  const { drive } = files;
+  drive.invite(drive.home, ROBIN);
+  const salaries = Object.assign(drive.create('salaries.txt', drive.home, NOTES), { stopsInheriting: true });
+  const access = [drive.invite(salaries, 'sam@acme.example', ['write'])];
+  await bench.connect();
+  await bench.sync();
+  const id = await bench.idOf('file', { name: salaries.name });
+  await bench.portal.act(id, 'quarantine');
+  await bench.portal.act(id, 'restore');
+  assert.notEqual(drive.named(salaries.name), salaries);
+  assert.deepEqual(drive.accessTo(drive.named(salaries.name)), access);
+});
+
 oneDrive('follows links in mail to its own files only', async (bench, files) => {
   const { drive } = files;
   const { link } = drive.link(drive.create('old.txt', drive.home, NOTES, 400), 'organization');

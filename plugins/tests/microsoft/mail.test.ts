@@ -36,16 +36,23 @@ test('the connection test names what is wrong or missing', async (bench, { login
   await bench.sync();
 });
 
-test('a certificate signs in, and a read-only connection offers no action', async (bench, { login }) => {
+test('a certificate signs in, and a read-only connection takes no action', async (bench, exchange) => {
   const request = ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', '-', '-subj', '/CN=postern-test'];
-  const [private_key, client_certificate] = execFileSync('openssl', request, { stdio: 'pipe' })
+  const [key, certificate] = execFileSync('openssl', request, { stdio: 'pipe' })
     .toString()
     .split(/(?=-----BEGIN CERTIFICATE)/);
+  // The form's one-line fields drop the line breaks.
+  const [private_key, client_certificate] = [key, certificate].map((pem) => pem?.replaceAll('\n', ''));
   const values = { client_secret: undefined, private_key, client_certificate, read_only: true };
   await assert.rejects(bench.connect(values, 'certificate'), /certificate has expired, or is not/);
-  login.certificate = client_certificate;
+  exchange.login.certificate = certificate;
   const { actions, warnings } = await bench.connect(values, 'certificate');
   assert.deepEqual([actions, warnings], [[], []]);
+  exchange.add('kept', email('kept'));
+  await bench.sync();
+  const { route } = await copyOf(bench, 'kept');
+  await assert.rejects(bench.portal.api('PUT', String(route), { is_quarantine: true }), /answered 409/);
+  assert.ok(exchange.look('kept').isInPlace);
 });
 
 test('follows users, aliases and groups, and alerts when the secret expires', async (bench, exchange) => {
@@ -171,9 +178,9 @@ test('reads sign-ins, late ones too, and OAuth grants', async (bench, { entra })
   assert.deepEqual(
     grants.map((row) => row.join('|')),
     [
-      'Calendars.Read,openid|dana@acme.example|false',
+      'Calendars.Read openid|dana@acme.example|false',
       'Chat.Read||false',
-      'Files.Read.All,Mail.Read||false',
+      'Files.Read.All Mail.Read||false',
       'Notes.Read|sam@acme.example|true',
     ],
   );

@@ -1,6 +1,6 @@
 //! An application can neither delete nor edit a message. It can mark it as breaking a policy, which hides it.
 
-use postern_microsoft::Call;
+use postern_microsoft::{Call, ensure_may_act};
 use postern_plugin_sdk::{ActInput, ActOutput, Action, Error, Fields, Hold, Result, Value, json};
 
 use crate::messages;
@@ -13,6 +13,7 @@ pub fn is_blocked(message: &Value) -> bool {
 }
 
 pub fn act(ActInput { connection, action, .. }: ActInput) -> Result<ActOutput> {
+    ensure_may_act(&connection)?;
     let mark = |provider_id: &str, violation: &Value| {
         messages::request(&connection, "PATCH", provider_id)?.json(&json!({ "policyViolation": violation }))?.read()?;
         Ok(ActOutput::at(provider_id))

@@ -1,11 +1,12 @@
 //! Every action on mail is a move: a message that was uploaded again would be a draft.
 
-use postern_microsoft::{Call, Graph, path};
+use postern_microsoft::{Call, Graph, ensure_may_act, path};
 use postern_plugin_sdk::{ActInput, ActOutput, Action, Error, Fields, Result, json};
 
 use crate::mailbox::Mailbox;
 
 pub fn act(ActInput { connection, action, .. }: ActInput) -> Result<ActOutput> {
+    ensure_may_act(&connection)?;
     match action {
         Action::PrepareHold { provider_id, .. } => {
             let (mailbox, id) = Mailbox::of(&connection, &provider_id)?;

@@ -33,7 +33,7 @@ impl Connector for Exchange {
         report.wish(grants::ROLE, "OAuth grants are not listed");
         report.wish(verdicts::ROLE, "Microsoft's verdicts after delivery are not read");
         if report.wish(sign_ins::ROLE, "sign-ins are not read") && !sign_ins::is_licensed(&connection)? {
-            report.warn("Without Entra ID P1 or P2, sign-ins are not read. You can import Entra's exports instead.");
+            report.warn("Without Entra ID P1 or P2, sign-ins are not read.");
         }
         report.end()
     }

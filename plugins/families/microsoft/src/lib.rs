@@ -7,4 +7,4 @@ mod graph;
 mod roles;
 
 pub use graph::{Call, Graph, error_code, failure, split_id};
-pub use roles::{Report, Roles};
+pub use roles::{Report, Roles, ensure_may_act};

@@ -41,6 +41,15 @@ impl Roles {
     }
 }
 
+/// The application may be permitted more than its admin wants of this connection.
+pub fn ensure_may_act(connection: &Connection) -> Result<()> {
+    if connection.settings.flag("read_only") {
+        Err(Error::failed("the connection is set to read only"))
+    } else {
+        Ok(())
+    }
+}
+
 pub struct Report {
     pub roles: Roles,
     is_read_only: bool,

@@ -1,6 +1,8 @@
 //! Who can reach a file, and taking that away and giving it back.
 
-use postern_plugin_sdk::{ErrorKind, Fields, Holder, Party, Permission, Result, Value, host, json, object, time};
+use postern_plugin_sdk::{
+    Error, ErrorKind, Fields, Holder, Party, Permission, Result, Value, host, json, object, time,
+};
 
 use super::item::Drive;
 use crate::{Call, directory::party, path};
@@ -32,7 +34,7 @@ pub fn is_owner(entry: &Value) -> bool {
 }
 
 /// A link for named people gives one for each of them.
-fn permissions_of(entry: &Value, source: Option<&str>) -> Vec<Permission> {
+pub fn permissions_of(entry: &Value, source: Option<&str>) -> Vec<Permission> {
     let can_edit = is_owner(entry) || entry.list("roles").iter().any(|role| role == "write");
     let base = Permission {
         id: entry.text("id").into(),
@@ -93,6 +95,21 @@ pub fn revoke(drive: &Drive, item: &str, permission_id: &str) -> Result<Option<S
     let (id, named) = permission_id.split_once(' ').unwrap_or((permission_id, ""));
     drive.request("DELETE", item, &path!("/permissions/{}", id)).find()?;
     Ok((!named.is_empty()).then(|| "The link no longer works for any of the people whom it named.".into()))
+}
+
+/// Stops a file from inheriting, if it has any of those permissions. Gives a warning if that did not take them away.
+pub fn bar(drive: &Drive, item: &str, barred: &[String]) -> Result<Option<&'static str>> {
+    let is_open =
+        || Ok::<_, Error>(drive.permissions(item)?.iter().any(|entry| barred.iter().any(|id| entry["id"] == *id)));
+    if barred.is_empty() || !is_open()? {
+        return Ok(None);
+    }
+    // Graph ends inheritance only as part of sharing, here by a link for nobody.
+    let link = json!({ "type": "view", "scope": "users", "retainInheritedPermissions": false });
+    if let Some(link) = drive.request("POST", item, "/createLink").json(&link)?.attempt()? {
+        revoke(drive, item, &link.required("id")?)?;
+    }
+    Ok(is_open()?.then_some("Everybody who can open its folder can now open it, which was not so before."))
 }
 
 /// Gives a sentence for each kind of thing that could not be as it was.

@@ -4,7 +4,7 @@ use postern_plugin_sdk::{ActInput, ActOutput, Action, Error, Fields, Hold, Permi
 use serde::{Deserialize, Serialize};
 
 use super::{access, item::Drive, quarantine, vault};
-use crate::Call;
+use crate::{Call, ensure_may_act};
 
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
@@ -13,19 +13,22 @@ pub struct Receipt {
     pub name: String,
     pub folder: String,
     pub size: u64,
-    /// Only the file's own.
+    /// Those that it will not inherit when it is back.
     permissions: Vec<Permission>,
+    /// The ids of its folder's permissions that it did not have.
+    barred: Vec<String>,
 }
 
 pub fn act(ActInput { connection, target, action, .. }: ActInput) -> Result<ActOutput> {
+    ensure_may_act(&connection)?;
     match action {
         Action::PrepareHold { provider_id, hold } => {
             let (drive, id) = Drive::of(&connection, &provider_id)?;
             let item = drive.item(id).read()?;
-            let permissions = own_permissions(&drive, &item)?;
+            let (permissions, barred) = own_access(&drive, &item)?;
             let (name, folder) = (item.required("name")?, item.required("parentReference/id")?);
             let size = item.number("size").unwrap_or_default();
-            Ok(ActOutput::receipt(json!(Receipt { provider_id, hold, name, folder, size, permissions })))
+            Ok(ActOutput::receipt(json!(Receipt { provider_id, hold, name, folder, size, permissions, barred })))
         }
         Action::Hold { provider_id, hold, receipt } => {
             let (drive, id) = Drive::of(&connection, &provider_id)?;
@@ -59,6 +62,7 @@ pub fn act(ActInput { connection, target, action, .. }: ActInput) -> Result<ActO
                 notes.push(format!("Its name was taken, so it is now “{}”.", item.text("name")));
             }
             let id = item.required("id")?;
+            notes.extend(access::bar(&drive, &id, &receipt.barred)?.map(Into::into));
             notes.extend(access::give_back(&drive, &id, &receipt.permissions)?);
             let note = (!notes.is_empty()).then(|| notes.join(" "));
             Ok(ActOutput { note, ..ActOutput::at(drive.provider_id(&id)) })
@@ -71,9 +75,13 @@ pub fn act(ActInput { connection, target, action, .. }: ActInput) -> Result<ActO
     }
 }
 
-fn own_permissions(drive: &Drive, item: &Value) -> Result<Vec<Permission>> {
-    let parent = drive.item(&item.required("parentReference/id")?).read()?;
-    let mut permissions = access::read(drive, item, &[parent], "")?;
-    permissions.retain(|one| !one.is_owner && one.inherited_from.is_none());
-    Ok(permissions)
+/// A file that lacks some of its folder's permissions has stopped inheriting, so all that it has are its own.
+fn own_access(drive: &Drive, item: &Value) -> Result<(Vec<Permission>, Vec<String>)> {
+    let above = drive.permissions(&item.required("parentReference/id")?)?;
+    let mut entries = drive.permissions(item.text("id"))?;
+    let is_among = |entry: &Value, others: &[Value]| others.iter().any(|other| other["id"] == entry["id"]);
+    let lacking = above.iter().filter(|entry| !access::is_owner(entry) && !is_among(entry, &entries));
+    let barred: Vec<String> = lacking.map(|entry| entry.text("id").into()).collect();
+    entries.retain(|entry| !access::is_owner(entry) && (!barred.is_empty() || !is_among(entry, &above)));
+    Ok((entries.iter().flat_map(|entry| access::permissions_of(entry, None)).collect(), barred))
 }
