@@ -14,7 +14,7 @@ function binary() {
 /** A `postern serve` of the test's own, on a free port and a temporary folder. */
 export class Portal {
   url = '';
-  /** The server's standard output so far. */
+  /** All that the server has printed so far. */
   output = '';
 
   private constructor(
@@ -26,8 +26,7 @@ export class Portal {
     const data = await mkdtemp(path.join(tmpdir(), 'postern-e2e-'));
     const server = spawn(binary(), ['serve', '--http', '127.0.0.1:0', '--offline', '--data', data, ...flags]);
     const portal = new Portal(data, server);
-    let errors = '';
-    server.stderr.on('data', (chunk) => (errors += chunk));
+    server.stderr.on('data', (chunk) => (portal.output += chunk));
     portal.url = await new Promise((resolve, reject) => {
       createInterface(server.stdout).on('line', (line) => {
         portal.output += `${line}\n`;
@@ -35,7 +34,7 @@ export class Portal {
         if (url) resolve(url);
       });
       server.on('error', reject);
-      server.on('close', (status) => reject(new Error(`postern serve ended with ${status}:\n${errors}`)));
+      server.on('close', (status) => reject(new Error(`postern serve ended with ${status}:\n${portal.output}`)));
     });
     return portal;
   }
