@@ -110,10 +110,14 @@ export class Portal {
     await this.startSync(app);
     return eventually(async () => {
       const status = await this.connection(app);
-      const { waiting } = await this.api<{ waiting: number }>('GET', '/work');
-      if (status.is_caught_up && waiting === 0) return this.connection(app);
+      if (status.is_caught_up && (await this.isIdle())) return this.connection(app);
       throw new Error(`not caught up: ${JSON.stringify(status)}\n${await this.log(app)}`);
     });
+  }
+
+  /** Whether no scan or action is under way. */
+  async isIdle(): Promise<boolean> {
+    return (await this.api<{ waiting: number }>('GET', '/work')).waiting === 0;
   }
 
   async log(app: string): Promise<string> {

@@ -1,7 +1,7 @@
 // What every connector must do, checked through a real portal against a stand-in for its service.
 import assert from 'node:assert/strict';
 import { test, type TestContext } from 'node:test';
-import { Portal, type Row } from './portal.ts';
+import { eventually, Portal, type Row } from './portal.ts';
 import type { StandIn } from './stand-in.ts';
 
 export interface Subject {
@@ -114,6 +114,8 @@ const STEPS: Record<string, (trial: Trial, context: TestContext) => Promise<void
     await trial.add(named('crash', 7));
     await trial.portal.startSync(trial.app);
     await stalled;
+    // A scan that is cut short would only make the test wait for its lease.
+    await eventually(async () => assert.ok(await trial.portal.isIdle()));
     await trial.portal.server.kill();
     await trial.portal.server.serve();
     await trial.sync();
