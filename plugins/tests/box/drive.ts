@@ -47,6 +47,12 @@ export class Drive {
     return this.portal.act((await this.file(name)).entityId, action);
   }
 
+  /** For an action whose first answer is lost. */
+  async actAgain(file: unknown, action: string) {
+    await assert.rejects(this.portal.act(file, action), /502/);
+    return this.portal.act(file, action);
+  }
+
   /** The rows of a query as sorted lists of values. */
   async table(type: string, columns: string[], where: Row = {}): Promise<unknown[][]> {
     return (await this.portal.rows(type, columns, where)).map((row) => columns.map((column) => row[column])).sort();

@@ -36,6 +36,8 @@ export class BoxStandIn implements StandIn {
   ]);
   readonly signedOut: string[] = [];
   isAuthorised = true;
+  /** Routes whose next call takes effect, but is answered as if it had failed. */
+  readonly unanswered = new Set<string>();
   origin = '';
   downloads = '';
   /** Markers and positions work only in the era that gave them. */
@@ -94,7 +96,7 @@ export class BoxStandIn implements StandIn {
       respond({ box: this, user: this.actingUser(header('as-user')), id, query: url.searchParams, header, body }),
     );
     this.service.faults.push(...departures(route, url.searchParams, body, reply));
-    return reply;
+    return (reply.status ?? 200) < 300 && this.unanswered.delete(route) ? { status: 502 } : reply;
   }
 
   private asApp(respond: () => Reply): Reply {

@@ -128,19 +128,20 @@ test('bad files, long folders, empty pages and outsiders’ folders hold nothing
   assert.match(await drive.portal.log('box2'), /500 internal_server_error/);
 });
 
-test('a restore survives an emptied trash and a taken name, and a shared vault is passed over', async (box, drive) => {
+test('a restore survives lost answers, an emptied trash and a taken name, and a shared vault is passed over', async (box, drive) => {
   const { enterprise } = box;
   for (const name of ['résumé.txt', 'plan.txt']) box.add(name, Buffer.from(name));
   for (const audience of ['public', ROBIN.login]) box.share('résumé.txt', audience);
   enterprise.invite(enterprise.create('folder', 'Postern vault'), ROBIN);
   await drive.follow();
   const { entityId } = await drive.file('résumé.txt');
-  await drive.act('résumé.txt', 'quarantine');
+  box.unanswered.add('DELETE /files/{file_id}').add('POST /files/content');
+  await drive.actAgain(entityId, 'quarantine');
   assert.deepEqual(box.look('résumé.txt').sharedWith, []);
   const { id } = enterprise.named('résumé.txt');
   box.remove('résumé.txt');
   box.add('résumé.txt', NOTES);
-  assert.match((await drive.portal.act(entityId, 'restore')).note ?? '', /new file.*name was taken.*link was not/);
+  assert.match((await drive.actAgain(entityId, 'restore')).note ?? '', /new file.*name was taken.*link was not/);
   const expected = { isInPlace: true, content: Buffer.from('résumé.txt'), sharedWith: [ROBIN.login] };
   assert.deepEqual(box.look(`résumé (${id}).txt`), expected);
   assert.deepEqual(box.look('résumé.txt').content, NOTES);

@@ -36,6 +36,8 @@ export class DropboxStandIn implements StandIn {
   readonly linkedApps = new Map<Person, Json[]>();
   readonly endedSessions: unknown[] = [];
   hasFileEvents = true;
+  /** Routes whose next call takes effect, but is answered as if it had failed. */
+  readonly unanswered = new Set<string>();
   origin = '';
   /** Cursors work only in the era that gave them. */
   era = 0;
@@ -89,7 +91,7 @@ export class DropboxStandIn implements StandIn {
       reply = error.reply;
     }
     this.service.faults.push(...departures(route, scope, argument, reply));
-    return reply;
+    return (reply.status ?? 200) < 300 && this.unanswered.delete(route) ? { status: 502 } : reply;
   }
 
   add(name: string, content: Buffer, ageInDays = 0): void {

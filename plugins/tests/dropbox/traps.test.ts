@@ -125,16 +125,17 @@ test('bad files, huge folders, suspended owners and outsiders’ folders hold no
   });
 });
 
-test('a restore overwrites nothing, and a shared vault is passed over', async (dropbox, drive) => {
+test('a restore survives lost answers and overwrites nothing, and a shared vault is passed over', async (dropbox, drive) => {
   const { team } = dropbox;
   for (const name of ['résumé 🙂.txt', 'plan.txt']) dropbox.add(name, Buffer.from(name));
   for (const audience of ['public', team.robin.email]) dropbox.share('résumé 🙂.txt', audience);
   team.link(team.create('/Postern vault'), dropbox.origin);
   await drive.follow();
   const { entityId } = await drive.file('résumé 🙂.txt');
-  await drive.portal.act(entityId, 'quarantine');
+  dropbox.unanswered.add('files/delete_v2').add('files/upload');
+  await drive.actAgain(entityId, 'quarantine');
   dropbox.add('résumé 🙂.txt', NOTES);
-  assert.match((await drive.portal.act(entityId, 'restore')).note ?? '', /new file.*name was taken.*links were not/);
+  assert.match((await drive.actAgain(entityId, 'restore')).note ?? '', /new file.*name was taken.*links were not/);
   const expected = { isInPlace: true, content: Buffer.from('résumé 🙂.txt'), sharedWith: [team.robin.email] };
   assert.deepEqual(dropbox.look('résumé 🙂 (restored).txt'), expected);
   assert.deepEqual(dropbox.look('résumé 🙂.txt').content, NOTES);
