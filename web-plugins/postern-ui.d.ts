@@ -57,7 +57,8 @@ export interface LogLine {
 
 export type EntitySummary =
   | { type: 'email'; verdict: Verdict; subject: string; from: string; to: string[]; message_id: string | null }
-  | { type: 'file'; verdict: Verdict; name: string; size: number; media_type: string };
+  | { type: 'file'; verdict: Verdict; name: string; size: number; media_type: string }
+  | { type: 'message'; verdict: Verdict; from: string; channel: string };
 
 export interface Attachment {
   name: string;
@@ -74,7 +75,7 @@ export interface PanelRoutes {
   entity: EntitySummary;
   /** The current results of this plugin's own tools. */
   'entity/results': ScanResult[];
-  /** Empty for a file. */
+  /** Empty for a file or a chat message. */
   'entity/attachments': Attachment[];
   /** What this plugin, as the entity's connector, reported as its `particulars`. Hostile, like evidence. */
   'entity/particulars': Record<string, unknown>;
@@ -92,7 +93,7 @@ export interface PanelProps {
 }
 
 export interface EntityRef {
-  type: 'email' | 'file';
+  type: 'email' | 'file' | 'message';
   id: string;
 }
 

@@ -42,6 +42,7 @@ test('the first account is the operator, whom the checklist leads from the sampl
       'Emails',
       'Restore requests',
       'Files',
+      'Chat messages',
       'Queries',
       'Tasks',
       'Reports',

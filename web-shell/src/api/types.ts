@@ -13,6 +13,7 @@ export type EntityType = Schemas['EntityType'];
 export type Field = Schemas['Field'];
 export type FileProfile = Schemas['FileProfile'];
 export type Membership = Schemas['Access'];
+export type MessageProfile = Schemas['MessageProfile'];
 export type Permission = Schemas['Permission'];
 export type Session = Schemas['SessionInfo'];
 

@@ -14,6 +14,7 @@ import {
   ListTodo,
   Mail,
   MailQuestion,
+  MessagesSquare,
   Network,
   ScrollText,
   Send,
@@ -68,6 +69,23 @@ export const TENANT_SCREENS: TenantScreen[] = [
     permission: 'entities.read',
     nav: { label: 'Files', icon: File },
     load: () => import('../file/FileListPage'),
+  },
+  {
+    path: 'messages',
+    permission: 'entities.read',
+    nav: { label: 'Chat messages', icon: MessagesSquare },
+    load: () => import('../message/MessageListPage'),
+  },
+  { path: 'messages/:id/:tab?', permission: 'entities.read', load: () => import('../message/MessagePage') },
+  {
+    path: 'users/:id',
+    permission: 'directory.read',
+    load: async () => ({ default: (await import('../people/PersonPage')).UserPage }),
+  },
+  {
+    path: 'groups/:id',
+    permission: 'directory.read',
+    load: async () => ({ default: (await import('../people/PersonPage')).GroupPage }),
   },
   {
     path: 'queries',

@@ -1,8 +1,9 @@
 import { Badge, Box, FieldItem, FieldList, Flex, formatValue, Notice, Stack, Text, Time, Untrusted } from '@postern/ui';
 import type { App, Connection, Field } from '../api/types';
 import { useTenant } from '../tenant/context';
+import { Abilities } from './Abilities';
 import { ConnectionActions } from './ConnectionActions';
-import { describeBackfill } from './form';
+import { describeBackfill, isAdvanced } from './form';
 import { HealthBadge } from './HealthBadge';
 import { Progress, Streams } from './Streams';
 
@@ -25,6 +26,7 @@ export function ConnectionCard({ app, connection }: { app: App; connection: Conn
   const isEnabled = app.state === 'enabled';
   const way = app.authentication_fields.find(({ id }) => id === connection.credential);
   const settings = [...app.configuration, ...(way?.fields ?? [])]
+    .filter((field) => !isAdvanced(field) || (connection.values[field.id] ?? field.default) !== field.default)
     .map((field) => ({ field, text: shownValue(field, connection) }))
     .filter(({ text }) => text);
   return (
@@ -51,6 +53,11 @@ export function ConnectionCard({ app, connection }: { app: App; connection: Conn
             {ADVICE[health]}
           </Notice>
         )}
+        {connection.warnings.map((warning) => (
+          <Notice key={warning} tone="warning">
+            <Untrusted dir="ltr">{warning}</Untrusted>
+          </Notice>
+        ))}
         <FieldList labelWidth="10rem">
           {app.type === 'connector' && (
             <>
@@ -59,9 +66,15 @@ export function ConnectionCard({ app, connection }: { app: App; connection: Conn
               </FieldItem>
               <FieldItem label="Synced">
                 <Progress {...connection} />
+                {isEnabled &&
+                  health === 'ok' &&
+                  connection.remaining_items === 0 &&
+                  (connection.is_caught_up ? ', up to date' : ' so far, still reading')}
               </FieldItem>
               <FieldItem label="Backfill">{describeBackfill(connection.backfill_days)}</FieldItem>
-              <FieldItem label="Can quarantine">{formatValue(connection.can_quarantine)}</FieldItem>
+              <FieldItem label="Actions">
+                <Abilities actions={connection.actions} />
+              </FieldItem>
             </>
           )}
           {way && <FieldItem label="Authentication">{way.label}</FieldItem>}

@@ -2,13 +2,12 @@ import { CheckboxField, formatValue, FormField, Select, Textarea, TextField } fr
 import type { Connection, Field } from '../api/types';
 import { useSession } from '../auth/session';
 import { inputName } from './form';
+import { SecretInput } from './SecretInput';
 
 const TEXT_INPUTS: Partial<Record<NonNullable<Field['kind']>, object>> = {
   number: { type: 'number', step: 1 },
   port: { type: 'number', min: 1, max: 65535 },
   url: { type: 'url' },
-  // "off" does not stop a browser from filling in the portal's own password.
-  secret: { type: 'password', autoComplete: 'new-password' },
 };
 
 /** One field of a manifest, with the value that `existing` has for it. */
@@ -60,8 +59,14 @@ export function FieldInput({ field, existing }: { field: Field; existing?: Conne
       </FormField>
     );
   }
-  // The contract's one secret in PEM, whose line breaks a password input would drop.
-  const isPem = field.kind === 'certificate' || (field.kind === 'secret' && field.id === 'private_key');
+  if (field.kind === 'secret') {
+    return (
+      <FormField label={label} help={help}>
+        <SecretInput id={field.id} input={input} />
+      </FormField>
+    );
+  }
+  const isPem = field.kind === 'certificate';
   if (isPem || field.kind === 'list') {
     return (
       <FormField label={label} help={help}>

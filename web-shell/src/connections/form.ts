@@ -16,6 +16,9 @@ export const fieldsOf = ({ configuration, authentication_fields }: HasFields) =>
   ...authentication_fields.flatMap(({ fields }) => fields),
 ];
 
+/** Only an operator may change it, and nobody has to. */
+export const isAdvanced = (field: Field) => !!field.operator_only && (!!field.optional || field.default != null);
+
 /** Apart from the form's own inputs, whatever ids a plugin picks. */
 export const inputName = (field: Field) => `field.${field.id}`;
 

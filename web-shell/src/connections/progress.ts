@@ -1,5 +1,5 @@
 import type { Connection } from '../api/types';
 
-/** Whether a connector's connection is on its first sync, or has backfill left. */
-export const isSyncing = ({ health, last_sync_at, remaining_items }: Connection) =>
-  health === 'ok' && (!last_sync_at || remaining_items > 0);
+/** Whether a connector's connection has more to read than what is new. */
+export const isSyncing = ({ health, is_caught_up, remaining_items }: Connection) =>
+  health === 'ok' && (!is_caught_up || remaining_items > 0);

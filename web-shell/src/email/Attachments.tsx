@@ -1,38 +1,16 @@
-import {
-  ErrorNotice,
-  FieldItem,
-  FieldList,
-  Flex,
-  formatSize,
-  QueryBoundary,
-  Section,
-  Stack,
-  Text,
-  Untrusted,
-  VerdictBadge,
-} from '@postern/ui';
+import { ErrorNotice, FieldItem, FieldList, QueryBoundary, Section, Stack, Untrusted } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { EmailProfile, FileProfile, Schemas } from '../api/types';
 import { Contents, useContents } from '../file/Contents';
-import { fileName } from '../file/fileName';
+import { FileHeading } from '../file/FileLine';
 import { Hashes } from '../file/Hashes';
-import { AppLink } from '../lib/AppLink';
-import { useTenant, useTenantQuery } from '../tenant/context';
+import { useTenantQuery } from '../tenant/context';
 import { partsOf } from './request';
 
 function Attachment({ file, found }: { file: FileProfile; found?: Schemas['AttachmentPreview'] }) {
-  const tenant = useTenant();
   return (
     <Stack as="li" px="4" py="3" gap="2" _notFirst={{ borderTopWidth: '1px' }}>
-      <Flex gap="3" align="start">
-        <Text flex="1" minW="0" fontWeight="medium">
-          <AppLink to={tenant.entityPath('file', file.entityId)}>
-            <Untrusted>{fileName(file.title)}</Untrusted>
-          </AppLink>
-        </Text>
-        <Text color="fg.muted">{formatSize(file.fileSize)}</Text>
-        <VerdictBadge verdict={file.entity_security_result} />
-      </Flex>
+      <FileHeading file={file} />
       <FieldList labelWidth="6rem">
         <FieldItem label="Declared type">
           <Untrusted>{file.mimeType}</Untrusted>

@@ -26,6 +26,7 @@ import { BodyPreview } from './BodyPreview';
 import { Conversation } from './Conversation';
 import { CorrectButton } from './CorrectButton';
 import { EmailFields } from './EmailFields';
+import { LinkedFiles } from './LinkedFiles';
 import { Protection } from './Protection';
 import { RawHeaders } from './RawHeaders';
 import { Recipients } from './Recipients';
@@ -43,6 +44,7 @@ function Overview({ email }: { email: EmailProfile }) {
       <Protection email={email} />
       <EmailEvent email={email} />
       {email.attachment_count > 0 && <Attachments email={email} />}
+      <LinkedFiles emailId={email.entityId} />
       <Authentication email={email} />
       <Recipients email={email} />
       <SimilarEmails email={email} />
@@ -85,7 +87,7 @@ export default function EmailPage() {
   );
   const tabs = TABS.filter(({ permission }) => tenant.can(permission));
   const View = tabs.find(({ path }) => path === tab)?.View;
-  const panelTabs = useProfileTabs();
+  const panelTabs = useProfileTabs(id);
   const panel = panelTabs.tabs.find(({ path }) => path === tab)?.panel;
   if (!View && !panel && !panelTabs.isLoading) return <NotFound />;
   if (isNoSuchEntity(query.error)) return <NotFound>This tenant has no such email.</NotFound>;

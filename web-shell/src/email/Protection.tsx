@@ -9,7 +9,7 @@ interface HappeningProps {
   note?: string | null;
 }
 
-function Happening({ label, at, by, note }: HappeningProps) {
+export function Happening({ label, at, by, note }: HappeningProps) {
   if (!at) return null;
   return (
     <FieldItem label={label}>
@@ -20,6 +20,10 @@ function Happening({ label, at, by, note }: HappeningProps) {
   );
 }
 
+export function ProtectionRules({ rules }: { rules: string[] }) {
+  return <FieldItem label="Rules">{rules.length > 0 && <Untrusted>{rules.join(', ')}</Untrusted>}</FieldItem>;
+}
+
 /** The profile's mode, workflow, quarantine and restore fields. Imported mail has none. */
 export function Protection({ email }: { email: EmailProfile }) {
   if (!email.mta_mode && !email.quarantined_at) return null;
@@ -28,9 +32,7 @@ export function Protection({ email }: { email: EmailProfile }) {
       <FieldList labelWidth="6rem">
         <FieldItem label="Mode">{email.mta_mode && MODES[email.mta_mode]}</FieldItem>
         <FieldItem label="Scanned">{email.is_inline_scanning ? 'Before delivery' : 'After delivery'}</FieldItem>
-        <FieldItem label="Rules">
-          {email.matched_workflows.length > 0 && <Untrusted>{email.matched_workflows.join(', ')}</Untrusted>}
-        </FieldItem>
+        <ProtectionRules rules={email.matched_workflows} />
         <Happening label="Quarantined" at={email.quarantined_at} by={email.quarantined_by} />
         <Happening label="Requested" at={email.restoration_request_dt} note={email.restore_commentary} />
         <Happening label="Declined" at={email.declined_at} by={email.declined_by} note={email.restore_decline_reason} />

@@ -12,7 +12,8 @@ import {
 } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { EmailProfile, Schemas } from '../api/types';
-import { TREATMENTS, type Treatment } from '../policies/policy';
+import { itemWording } from '../items/deeds';
+import { describeJudgement } from '../policies/policy';
 import { useTenantQuery } from '../tenant/context';
 
 type Entry = Schemas['TimelineEntry'];
@@ -49,12 +50,10 @@ function titleOf({ action, details }: Entry) {
       return `Verdict corrected to ${verdict()}`;
     case 'event.state_changed':
       return `Event: ${humanise(text(details.to)).toLowerCase()}`;
-    case 'copy.judged': {
-      const treatment = TREATMENTS[details.action as Treatment].label.toLowerCase();
-      return `Policy “${text(details.policy)}” ${details.mode === 'protect' ? 'says:' : 'only monitors, and would'} ${treatment}`;
-    }
+    case 'copy.judged':
+      return describeJudgement(details);
     default:
-      return TITLES[action] ?? humanise(action.replace('.', '_'));
+      return TITLES[action] ?? itemWording({ action, details })?.title ?? humanise(action.replace('.', '_'));
   }
 }
 
@@ -84,6 +83,40 @@ function nameSome(mailboxes: string[]) {
   return mailboxes.slice(0, MAX_MAILBOXES_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
+export function TimelineList({ entries }: { entries: Entry[] }) {
+  return (
+    <ol>
+      {group(entries).map(({ first, title, note, mailboxes }, at) => (
+        <Grid as="li" key={at} templateColumns="8.5rem minmax(0, 1fr)" css={{ '&:last-child > div': { pb: 0 } }}>
+          <Text color="fg.muted">
+            <Time value={first.at} />
+          </Text>
+          <Box position="relative" ps="4" pb="3" borderStartWidth="1px">
+            <Box
+              position="absolute"
+              top="1.5"
+              insetStart="-4.5px"
+              boxSize="2"
+              rounded="full"
+              bg={first.actor_kind === 'system' ? 'gray.emphasized' : 'accent.solid'}
+            />
+            <Untrusted fontWeight="medium">{title}</Untrusted>
+            {first.actor_kind !== 'system' && <Untrusted color="fg.muted">{` by ${first.actor}`}</Untrusted>}
+            {[mailboxes.length > 0 && `For ${nameSome(mailboxes)}`, note].map(
+              (line, index) =>
+                line && (
+                  <Untrusted key={index} display="block" color="fg.muted">
+                    {line}
+                  </Untrusted>
+                ),
+            )}
+          </Box>
+        </Grid>
+      ))}
+    </ol>
+  );
+}
+
 export function Timeline({ email }: { email: EmailProfile }) {
   const query = useTenantQuery(
     ['timeline', email.entityId],
@@ -93,37 +126,7 @@ export function Timeline({ email }: { email: EmailProfile }) {
   return (
     <Section title="Timeline">
       <QueryBoundary query={query} lines={4}>
-        {({ entries }) => (
-          <ol>
-            {group(entries).map(({ first, title, note, mailboxes }, at) => (
-              <Grid as="li" key={at} templateColumns="8.5rem minmax(0, 1fr)" css={{ '&:last-child > div': { pb: 0 } }}>
-                <Text color="fg.muted">
-                  <Time value={first.at} />
-                </Text>
-                <Box position="relative" ps="4" pb="3" borderStartWidth="1px">
-                  <Box
-                    position="absolute"
-                    top="1.5"
-                    insetStart="-4.5px"
-                    boxSize="2"
-                    rounded="full"
-                    bg={first.actor_kind === 'system' ? 'gray.emphasized' : 'accent.solid'}
-                  />
-                  <Untrusted fontWeight="medium">{title}</Untrusted>
-                  {first.actor_kind !== 'system' && <Untrusted color="fg.muted">{` by ${first.actor}`}</Untrusted>}
-                  {[mailboxes.length > 0 && `For ${nameSome(mailboxes)}`, note].map(
-                    (line, index) =>
-                      line && (
-                        <Untrusted key={index} display="block" color="fg.muted">
-                          {line}
-                        </Untrusted>
-                      ),
-                  )}
-                </Box>
-              </Grid>
-            ))}
-          </ol>
-        )}
+        {({ entries }) => <TimelineList entries={entries} />}
       </QueryBoundary>
     </Section>
   );

@@ -1,5 +1,6 @@
 import { Box, Button, ErrorNotice, Form, humanise, Section, Stack, Text, Textarea, Time, Untrusted } from '@postern/ui';
 import type { Schemas } from '../api/types';
+import { itemWording } from '../items/deeds';
 import { useTenant } from '../tenant/context';
 import { useTriage } from './useTriage';
 
@@ -29,6 +30,7 @@ function deed({ action, actor, details }: Entry) {
   if (action === 'report.received' && details.reporter === actor) return 'reported it';
   return (
     DEEDS[action]?.(details) ??
+    itemWording({ action, details })?.deed ??
     `recorded “${word(action.split('.')[1])}” ${text(details.mailbox) && `for ${text(details.mailbox)}`}`
   );
 }

@@ -27,8 +27,9 @@ import { useTenant, useTenantQuery } from '../tenant/context';
 import { Activity } from './Activity';
 import { BlockOffers } from './BlockOffers';
 import { Campaign, CampaignRecipients } from './Campaign';
+import { ConnectionEvidence } from './ConnectionEvidence';
 import { ConfirmDialog, DeclineDialog } from './decisionDialogs';
-import { EmailEvidence, FileEvidence } from './Evidence';
+import { EmailEvidence, FileEvidence, MessageEvidence } from './Evidence';
 import { Reports } from './Reports';
 import { useAssignees, useTriage } from './useTriage';
 import { EVENT_TYPES, Severity, STATE_OPTIONS, StateBadge, titleOf, type EventState } from './words';
@@ -75,7 +76,11 @@ function Status({ details: { event } }: { details: Details }) {
           Raised <Time value={event.created_at} />
         </Text>
         <Text flex="1" whiteSpace="nowrap">
-          <AppLink to={`${tenant.path('events')}?state=all&campaign=${event.campaign}`}>Events of its campaign</AppLink>
+          {event.entity_type !== 'connection' && (
+            <AppLink to={`${tenant.path('events')}?state=all&campaign=${event.campaign}`}>
+              Events of its campaign
+            </AppLink>
+          )}
         </Text>
         <Flex gap="2">
           <Select
@@ -108,12 +113,13 @@ function EventView({ details }: { details: Details }) {
   const tenant = useTenant();
   const { event, history, reports, campaign } = details;
   const isUntraced = reports.some((report) => report.event_id === event.id && !report.email_id);
-  const isScanned = event.entity_type === 'email' || event.entity_type === 'file';
+  const isScanned = ['email', 'file', 'message'].includes(event.entity_type);
   return (
     <>
       <PageHeader
         title={<Untrusted>{titleOf(event)}</Untrusted>}
         aside={<StateBadge state={event.state} size="md" />}
+        description={event.entity_type !== 'email' && <Untrusted dir="ltr">{event.summary}</Untrusted>}
         actions={<Decisions details={details} />}
       />
       <Status details={details} />
@@ -149,6 +155,8 @@ function EventView({ details }: { details: Details }) {
           </EmailEvidence>
         )}
         {event.entity_type === 'file' && <FileEvidence id={event.entity_id} />}
+        {event.entity_type === 'message' && <MessageEvidence id={event.entity_id} />}
+        {event.entity_type === 'connection' && tenant.can('apps.read') && <ConnectionEvidence event={event} />}
       </Columns>
     </>
   );

@@ -6,8 +6,14 @@ import { AppName } from '../apps/AppName';
 import { Attachments } from '../email/Attachments';
 import { Authentication } from '../email/Authentication';
 import { BodyPreview } from '../email/BodyPreview';
+import { LinkedFiles } from '../email/LinkedFiles';
 import { Mailbox } from '../email/Mailbox';
-import { FileFields } from '../file/FileFields';
+import { ExposureSummary } from '../file/ExposureSummary';
+import { FileDetails } from '../file/FileDetails';
+import { useFile, useMessage } from '../items/item';
+import { ItemActions } from '../items/ItemActions';
+import { MessageFields } from '../message/MessageFields';
+import { MessageText } from '../message/MessageText';
 import { Links } from '../scan/Links';
 import { useTenant, useTenantQuery } from '../tenant/context';
 
@@ -67,6 +73,7 @@ export function EmailEvidence({ id, isForward, children }: EmailEvidenceProps) {
           {showsContent && <Links entityId={id} />}
           {showsContent && <BodyPreview email={email} />}
           {email.attachment_count > 0 && <Attachments email={email} />}
+          <LinkedFiles emailId={id} />
           {children}
           {!isForward && <Authentication email={email} />}
         </>
@@ -77,14 +84,34 @@ export function EmailEvidence({ id, isForward, children }: EmailEvidenceProps) {
 
 export function FileEvidence({ id }: { id: string }) {
   const tenant = useTenant();
-  const query = useTenantQuery(['file', id], (api) =>
-    unwrap(api.GET('/api/v1/sql_queries/{app}/entity/file', about(id))),
-  );
   return (
-    <Section title="The file" actions={<ProfileLink to={tenant.entityPath('file', id)} />}>
-      <QueryBoundary query={query} lines={5}>
-        {(file) => <FileFields file={file} source={<AppName name={file.source} />} />}
-      </QueryBoundary>
-    </Section>
+    <QueryBoundary query={useFile(id)} lines={5}>
+      {(file) => (
+        <>
+          <ItemActions item={file} />
+          {file.exposure && <ExposureSummary file={file} />}
+          <Section title="The file" actions={<ProfileLink to={tenant.entityPath('file', id)} />}>
+            <FileDetails file={file} />
+          </Section>
+        </>
+      )}
+    </QueryBoundary>
+  );
+}
+
+export function MessageEvidence({ id }: { id: string }) {
+  const tenant = useTenant();
+  return (
+    <QueryBoundary query={useMessage(id)} lines={5}>
+      {(message) => (
+        <>
+          <ItemActions item={message} />
+          <Section title="The message" actions={<ProfileLink to={tenant.entityPath('message', id)} />}>
+            <MessageFields message={message} />
+          </Section>
+          <MessageText id={id} />
+        </>
+      )}
+    </QueryBoundary>
   );
 }

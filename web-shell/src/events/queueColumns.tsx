@@ -1,10 +1,17 @@
 import { Badge, chakra, formatCount, HStack, Text, Time, Untrusted, type Column } from '@postern/ui';
-import { File, Flag } from 'lucide-react';
+import { File, Flag, MessageSquare, Unplug } from 'lucide-react';
+import type { ReactNode } from 'react';
 import type { Schemas } from '../api/types';
 import { AppLink, RowLink } from '../lib/AppLink';
 import { EVENT_TYPES, Severity, StateBadge, titleOf } from './words';
 
 export type QueueRow = Schemas['QueueRow'];
+
+const ICONS: Record<string, ReactNode> = {
+  file: <File aria-label="File" />,
+  message: <MessageSquare aria-label="Chat message" />,
+  connection: <Unplug aria-label="Connection" />,
+};
 
 interface ColumnOptions {
   rowKey: (row: QueueRow) => string;
@@ -38,7 +45,7 @@ export function queueColumns({ rowKey, eventPath, campaignSearch, selection }: C
       cell: (row) => (
         <>
           <HStack gap="2">
-            {row.event.entity_type === 'file' && <File aria-label="File" />}
+            {ICONS[row.event.entity_type]}
             <RowLink to={eventPath(row)} data-queue-row={rowKey(row)} style={{ minWidth: 0 }}>
               <Untrusted truncate fontWeight={row.event.state === 'new' ? 'medium' : undefined}>
                 {titleOf(row.event)}
@@ -63,7 +70,7 @@ export function queueColumns({ rowKey, eventPath, campaignSearch, selection }: C
         </>
       ),
     },
-    { id: 'type', header: 'Type', width: '8.75rem', cell: ({ event }) => EVENT_TYPES[event.event_type] },
+    { id: 'type', header: 'Type', width: '9rem', cell: ({ event }) => EVENT_TYPES[event.event_type] },
     { id: 'state', header: 'State', width: '7.25rem', cell: ({ event }) => <StateBadge state={event.state} /> },
     {
       id: 'assignee',

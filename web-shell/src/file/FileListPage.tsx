@@ -1,93 +1,64 @@
-import { Box, EmptyState, formatSize, PageHeader, Text, Time, Untrusted, VerdictBadge, type Column } from '@postern/ui';
+import { EmptyState, formatSize, PageHeader, Text, Untrusted, type Column } from '@postern/ui';
 import { File } from 'lucide-react';
+import { ITEM_FIELDS, ITEM_FILTERS, ItemLink, useItemTable, type ItemRow } from '../items/list';
 import { Page } from '../layout/Page';
-import { RowLink } from '../lib/AppLink';
-import { EntityTable, VERDICT_FILTER } from '../query/EntityTable';
-import type { ListRow, ListShape } from '../query/listQuery';
+import { EntityTable } from '../query/EntityTable';
+import type { ListShape } from '../query/listQuery';
 import { useEntityList } from '../query/useEntityList';
 import { fileName } from './fileName';
 
-interface Row extends ListRow {
+interface Row extends ItemRow {
   name: string;
-  mime_type: string;
   size: number;
-  received_at: string;
+  owner: string | null;
+  from: string | null;
 }
 
 const SHAPE: ListShape<Row> = {
   type: 'file',
-  fields: ['entity_id', 'verdict', 'name', 'mime_type', 'size', 'received_at'],
-  searched: ['name', 'md5', 'sha1', 'sha256'],
-  filters: ['verdict'],
+  fields: [...ITEM_FIELDS, 'name', 'size', 'owner', 'from'],
+  searched: ['name', 'owner', 'md5', 'sha1', 'sha256'],
+  filters: ITEM_FILTERS,
   sortable: ['verdict', 'name', 'size', 'received_at'],
   defaultSort: { column: 'received_at', order: 'desc' },
 };
 
 const COLUMNS: Column<Row>[] = [
+  { id: 'name', header: 'Name', firstOrder: 'asc', cell: (row) => <ItemLink row={row}>{fileName(row.name)}</ItemLink> },
   {
-    id: 'verdict',
-    header: 'Verdict',
-    width: '8rem',
-    firstOrder: 'desc',
-    cell: (row) => <VerdictBadge verdict={row.verdict} />,
-  },
-  {
-    id: 'name',
-    header: 'Name',
-    firstOrder: 'asc',
-    cell: (row) => (
-      <Box asChild fontWeight="medium">
-        <RowLink to={row.entity_id}>
-          <Untrusted truncate>{fileName(row.name)}</Untrusted>
-        </RowLink>
-      </Box>
-    ),
-  },
-  {
-    id: 'mime_type',
-    header: 'Declared type',
-    width: '28%',
+    id: 'owner',
+    header: 'Owner or sender',
+    width: '20%',
     cell: (row) => (
       <Untrusted truncate color="fg.muted">
-        {row.mime_type}
+        {row.owner ?? row.from ?? ''}
       </Untrusted>
     ),
   },
   {
     id: 'size',
     header: 'Size',
-    width: '7rem',
+    width: '6rem',
     align: 'end',
     firstOrder: 'desc',
     cell: (row) => <Text color="fg.muted">{formatSize(row.size)}</Text>,
-  },
-  {
-    id: 'received_at',
-    header: 'Received',
-    width: '9.5rem',
-    firstOrder: 'desc',
-    cell: (row) => (
-      <Text color="fg.muted">
-        <Time value={row.received_at} />
-      </Text>
-    ),
   },
 ];
 
 export default function FileListPage() {
   const list = useEntityList(SHAPE);
+  const table = useItemTable('file', COLUMNS);
   return (
     <Page title="Files">
       <PageHeader title="Files" />
       <EntityTable
         list={list}
         noun="file"
-        searchLabel="Search name or hash"
-        filters={[VERDICT_FILTER]}
-        columns={COLUMNS}
+        searchLabel="Search name, owner or hash"
+        {...table}
         empty={
           <EmptyState icon={<File />} title="No files yet">
-            The attachments of your mail appear here, each with its own verdict.
+            The files of your connected drives and chats, and the attachments of your mail, appear here.
           </EmptyState>
         }
       />

@@ -1,24 +1,21 @@
-import { FieldList, PageHeader, QueryBoundary, Section, Untrusted, VerdictBadge } from '@postern/ui';
+import { FieldList, Notice, QueryBoundary, Section } from '@postern/ui';
 import { useParams } from 'react-router';
-import { unwrap } from '../api/client';
-import { isNoSuchEntity } from '../api/errors';
-import { NotFound } from '../app/NotFound';
-import { AppName } from '../apps/AppName';
-import { Columns } from '../layout/Columns';
-import { Page } from '../layout/Page';
-import { ProfileTabs } from '../layout/ProfileTabs';
-import { BackLink } from '../lib/BackLink';
-import { PanelSection } from '../panels/PanelSection';
-import { useProfileTabs } from '../panels/usePanels';
+import type { FileProfile } from '../api/types';
+import { useFile } from '../items/item';
+import { HISTORY_TAB, ItemProfile, type ItemTab } from '../items/ItemProfile';
+import { ItemProtection } from '../items/ItemProtection';
 import { Links } from '../scan/Links';
-import { ScanColumn } from '../scan/ScanColumn';
-import { ShareButton } from '../shared/ShareButton';
 import { Tags } from '../tasks/Tags';
-import { useTenant, useTenantQuery } from '../tenant/context';
+import { useTenant } from '../tenant/context';
 import { Contents, useContents } from './Contents';
 import { DownloadButton } from './DownloadButton';
-import { FileFields } from './FileFields';
-import { fileName } from './fileName';
+import { ExposureSummary } from './ExposureSummary';
+import { FileDetails } from './FileDetails';
+import { FileEvents } from './FileEvents';
+import { Permissions } from './Permissions';
+
+/** Only bytes that were read have a hash. */
+const hasContent = (file?: FileProfile) => !!file?.sha1;
 
 function Inside({ id }: { id: string }) {
   const query = useContents(id);
@@ -29,7 +26,7 @@ function Inside({ id }: { id: string }) {
       <Section title="Contents">
         <QueryBoundary query={query} lines={2}>
           {() => (
-            <FieldList labelWidth="6rem">
+            <FieldList>
               <Contents found={found} />
             </FieldList>
           )}
@@ -40,63 +37,44 @@ function Inside({ id }: { id: string }) {
   );
 }
 
-export default function FilePage() {
-  const { id = '', tab } = useParams();
-  const tenant = useTenant();
-  const query = useTenantQuery(
-    ['file', id],
-    (api) =>
-      unwrap(
-        api.GET('/api/v1/sql_queries/{app}/entity/file', {
-          params: { path: { app: 'common' }, query: { entity_id: id } },
-        }),
-      ),
-    { pollWhile: (file) => file.entity_security_result === 'pending' },
-  );
-  const { tabs, isLoading } = useProfileTabs();
-  const panel = tabs.find(({ path }) => path === tab)?.panel;
-  if (tab && !panel && !isLoading) return <NotFound />;
-  if (isNoSuchEntity(query.error)) return <NotFound>This tenant has no such file.</NotFound>;
+function Overview({ item: file }: { item: FileProfile }) {
   return (
-    <Page title={query.data ? fileName(query.data.title) : 'File'}>
-      <BackLink to={tenant.path('files')}>Files</BackLink>
-      <QueryBoundary key={id} query={query} lines={8}>
-        {(file) => (
-          <>
-            <PageHeader
-              title={<Untrusted>{fileName(file.title)}</Untrusted>}
-              aside={<VerdictBadge verdict={file.entity_security_result} size="md" />}
-              actions={
-                <>
-                  <DownloadButton type="file" id={id} />
-                  <ShareButton type="file" id={id} />
-                </>
-              }
-            />
-            {tabs.length > 0 && (
-              <ProfileTabs
-                label="Parts of the file"
-                base={tenant.entityPath('file', id)}
-                tabs={[{ label: 'Overview' }, ...tabs]}
-              />
-            )}
-            <Columns aside={<ScanColumn entityId={id} />}>
-              {!tab && (
-                <Section title="Details">
-                  <FileFields
-                    file={file}
-                    source={<AppName name={file.source} />}
-                    parentPath={file.attachedTo ? tenant.entityPath('email', file.attachedTo) : undefined}
-                  />
-                  <Tags type="file" id={id} />
-                </Section>
-              )}
-              {!tab && <Inside id={id} />}
-              {panel && <PanelSection panel={panel} entity={{ type: 'file', id }} />}
-            </Columns>
-          </>
-        )}
-      </QueryBoundary>
-    </Page>
+    <>
+      {!hasContent(file) && (
+        <Notice tone="warning">
+          Its content could not be had from its app, so it was not scanned and cannot be downloaded. The scan details
+          say why.
+        </Notice>
+      )}
+      {file.exposure && <ExposureSummary file={file} />}
+      <Section title="Details">
+        <FileDetails file={file} />
+        <Tags type="file" id={file.entityId} />
+      </Section>
+      <ItemProtection item={file} />
+      {hasContent(file) && <Inside id={file.entityId} />}
+    </>
+  );
+}
+
+const TABS: ItemTab<FileProfile>[] = [{ label: 'Overview', View: Overview }];
+
+const TABS_IN_AN_APP: ItemTab<FileProfile>[] = [
+  ...TABS,
+  { path: 'permissions', label: 'Permissions', isWide: true, View: Permissions },
+  { path: 'events', label: 'File events', isWide: true, View: FileEvents },
+  HISTORY_TAB,
+];
+
+export default function FilePage() {
+  const { id = '' } = useParams();
+  const query = useFile(id);
+  return (
+    <ItemProfile
+      type="file"
+      query={query}
+      tabs={query.data?.exposure ? TABS_IN_AN_APP : TABS}
+      buttons={hasContent(query.data) && <DownloadButton type="file" id={id} />}
+    />
   );
 }

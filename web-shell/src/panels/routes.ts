@@ -2,7 +2,9 @@
 // rebuilt field by field, so that what the host's API gains later does not reach panels unasked.
 import type { EntityRef, PanelRoutes } from '@postern/ui';
 import { unwrap, type Api } from '../api/client';
+import { readMessage } from '../items/item';
 import type { Requester } from './bridge';
+import { readParticulars } from './usePanels';
 
 interface Scope {
   api: Api;
@@ -44,6 +46,10 @@ const ROUTES: { [Route in keyof PanelRoutes]: (scope: Scope) => Promise<PanelRou
   async entity(scope) {
     const { type, id } = atHand(scope);
     const params = { path: { app: 'common' }, query: { entity_id: id } };
+    if (type === 'message') {
+      const { entity_security_result: verdict, owner_email, channel_name } = await readMessage(scope.api, id);
+      return { type, verdict, from: owner_email ?? '', channel: channel_name ?? '' };
+    }
     if (type === 'file') {
       const file = await unwrap(scope.api.GET('/api/v1/sql_queries/{app}/entity/file', { params }));
       const verdict = file.entity_security_result;
@@ -70,7 +76,7 @@ const ROUTES: { [Route in keyof PanelRoutes]: (scope: Scope) => Promise<PanelRou
 
   async 'entity/attachments'(scope) {
     const { type, id } = atHand(scope);
-    if (type === 'file') return [];
+    if (type !== 'email') return [];
     const params = { path: { app: 'common' }, query: { email_id: id } };
     const { rows } = await unwrap(scope.api.GET('/api/v1/sql_queries/{app}/email_attachments', { params }));
     return rows.map((file) => ({
@@ -79,6 +85,11 @@ const ROUTES: { [Route in keyof PanelRoutes]: (scope: Scope) => Promise<PanelRou
       media_type: file.mimeType,
       verdict: file.entity_security_result,
     }));
+  },
+
+  async 'entity/particulars'(scope) {
+    const all = await readParticulars(scope.api, atHand(scope).id);
+    return (Object.hasOwn(all, scope.app) && all[scope.app]) || {};
   },
 };
 

@@ -30,6 +30,13 @@ import { describeScope, NOT_SCANNED, summariseRules, useGroups, usePolicies, typ
 /** The default policy has no id. */
 type Row = Schemas['PolicyDraft'] & { id?: string };
 
+function timingOf({ is_inline, has_mail }: AppPolicies) {
+  if (is_inline) return 'Acts before delivery.';
+  return has_mail
+    ? 'Acts in the mailbox, soon after delivery.'
+    : 'Acts soon after something is added, changed or shared.';
+}
+
 function AppSection({ app }: { app: AppPolicies }) {
   const tenant = useTenant();
   const mayChange = tenant.can('policies.manage');
@@ -63,7 +70,7 @@ function AppSection({ app }: { app: AppPolicies }) {
           target={`the policy ${name}`}
           action={(api) => unwrap(api.DELETE('/api/v1/protection/policies/{id}', { params: { path: { id } } }))}
         >
-          Its mail falls to the next policy that fits. What it has quarantined stays there.
+          What it covers falls to the next policy that fits. What it has quarantined stays there.
         </ConfirmButton>
       </HStack>
     );
@@ -81,7 +88,7 @@ function AppSection({ app }: { app: AppPolicies }) {
             </RowLink>
           </Box>
           <Untrusted truncate fontSize="xs" color="fg.muted">
-            {id || app.policies.length === 0 ? describeScope(scope, groups) : 'Whatever no policy above covers'}
+            {id || app.policies.length === 0 ? describeScope(app, scope, groups) : 'Whatever no policy above covers'}
           </Untrusted>
         </>
       ),
@@ -92,7 +99,7 @@ function AppSection({ app }: { app: AppPolicies }) {
       header: 'Rules',
       width: '34%',
       cell: ({ rules }) =>
-        summariseRules(rules).map((line) => (
+        summariseRules(app, rules).map((line) => (
           <Untrusted key={line} truncate>
             {line}
           </Untrusted>
@@ -102,7 +109,7 @@ function AppSection({ app }: { app: AppPolicies }) {
       id: 'not_scanned',
       header: 'Not scanned',
       width: '8.5rem',
-      cell: ({ not_scanned = 'retry' }) => <Text>{NOT_SCANNED[not_scanned]}</Text>,
+      cell: ({ not_scanned = 'retry' }) => <Text>{app.has_mail ? NOT_SCANNED[not_scanned] : 'Leave it alone'}</Text>,
     },
     ...(mayChange ? [{ id: 'controls', header: '', width: '9rem', cell: controls }] : []),
   ];
@@ -110,7 +117,7 @@ function AppSection({ app }: { app: AppPolicies }) {
   return (
     <Section
       title={app.label}
-      description={app.is_inline ? 'Acts before delivery.' : 'Acts in the mailbox, soon after delivery.'}
+      description={timingOf(app)}
       actions={
         mayChange && (
           <Button asChild>
@@ -126,7 +133,7 @@ function AppSection({ app }: { app: AppPolicies }) {
       {app.alert_only.length > 0 && (
         <Box p="3">
           <Notice tone="warning">
-            These connections can only read mail, so they stay monitored: {app.alert_only.join(', ')}.
+            These connections can only read, so they stay monitored: {app.alert_only.join(', ')}.
           </Notice>
         </Box>
       )}
@@ -148,7 +155,7 @@ export default function PoliciesPage() {
     <Page title="Policies" narrow>
       <PageHeader
         title="Policies"
-        description="What happens to mail once it has a verdict. In each app, the first policy that fits a recipient applies."
+        description="What happens to mail, files and chat messages once they have a verdict. In each app, the first policy that fits the user applies."
       />
       {tasks.map((id) => (
         <Surface key={id} p="4">

@@ -25,17 +25,37 @@ import { Page } from '../layout/Page';
 import { BackLink } from '../lib/BackLink';
 import { RelayNotice } from '../reports/RelayNotice';
 import { useTenant, useTenantMutation } from '../tenant/context';
-import { MODES, NOT_SCANNED, replaceAt, toDraft, usePolicies, type AppPolicies, type Draft, type Rule } from './policy';
+import {
+  firstDraft,
+  MODES,
+  NOT_SCANNED,
+  replaceAt,
+  toDraft,
+  usePolicies,
+  type AppPolicies,
+  type Draft,
+  type Rule,
+} from './policy';
 import { PreviewDialog } from './PreviewDialog';
 import { RuleEditor } from './RuleEditor';
 import { ScopeFields } from './ScopeFields';
 
-const NEW_RULE: Rule = { name: '', conditions: [{ type: 'verdict', any_of: [] }], actions: [] };
+/** In a drive or a chat, what matters is usually the content and the exposure together. */
+const newRule = ({ has_mail }: AppPolicies): Rule => ({
+  name: '',
+  conditions: has_mail
+    ? [{ type: 'verdict', any_of: [] }]
+    : [
+        { type: 'finding', any_of: [] },
+        { type: 'exposure', any_of: [] },
+      ],
+  actions: [],
+});
 
-const MODE_HELP: Record<Draft['mode'], string> = {
-  monitor: 'Records what the rules would do, and changes no mail.',
-  protect: 'Acts on mail that arrives from now on.',
-};
+function modeHelp({ has_mail }: AppPolicies, mode: Draft['mode']) {
+  if (mode === 'monitor') return `Records what the rules would do, and changes ${has_mail ? 'no mail' : 'nothing'}.`;
+  return `Acts on ${has_mail ? 'mail that arrives' : 'what is added, changed or shared'} from now on.`;
+}
 
 const NOT_SCANNED_HELP: Record<Draft['not_scanned'], string> = {
   retry: 'Scans again for about 20 minutes. Encrypted or oversized mail is held at once.',
@@ -68,7 +88,7 @@ function Rules({ app, rules, onChange }: { app: AppPolicies; rules: Rule[]; onCh
         />
       ))}
       <Box px="4" py="3">
-        <Button onClick={() => onChange([...rules, NEW_RULE])}>
+        <Button onClick={() => onChange([...rules, newRule(app)])}>
           <Plus /> Add rule
         </Button>
       </Box>
@@ -79,11 +99,8 @@ function Rules({ app, rules, onChange }: { app: AppPolicies; rules: Rule[]; onCh
 function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] }) {
   const tenant = useTenant();
   const navigate = useNavigate();
-  const canHold = !app.unavailable.some(({ action }) => action === 'quarantine');
-  const [draft, setDraft] = useState<Draft>(() => {
-    const usual = toDraft({ ...app.default_policy, name: app.policies.length > 0 ? '' : 'Everyone' });
-    return stored ? toDraft(stored) : canHold ? usual : { ...usual, rules: [], not_scanned: 'deliver' };
-  });
+  const canHold = app.actions.includes('quarantine');
+  const [draft, setDraft] = useState<Draft>(() => (stored ? toDraft(stored) : firstDraft(app)));
   const change = (changes: Partial<Draft>) => setDraft({ ...draft, ...changes });
   const [isPreviewing, setPreviewing] = useState(false);
   const form = useRef<HTMLFieldSetElement>(null);
@@ -117,7 +134,7 @@ function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] 
                 value={draft.name}
                 onChange={({ target }) => change({ name: target.value })}
               />
-              <FormField label="Mode" help={MODE_HELP[draft.mode]}>
+              <FormField label="Mode" help={modeHelp(app, draft.mode)}>
                 <Select
                   size="sm"
                   options={optionsOf(MODES)}
@@ -125,17 +142,19 @@ function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] 
                   onChange={({ target }) => change({ mode: target.value as Draft['mode'] })}
                 />
               </FormField>
-              <FormField label="Mail that is not scanned" help={NOT_SCANNED_HELP[draft.not_scanned]}>
-                <Select
-                  size="sm"
-                  options={optionsOf(canHold ? NOT_SCANNED : { deliver: NOT_SCANNED.deliver })}
-                  value={draft.not_scanned}
-                  onChange={({ target }) => change({ not_scanned: target.value as Draft['not_scanned'] })}
-                />
-              </FormField>
+              {app.has_mail && (
+                <FormField label="Mail that is not scanned" help={NOT_SCANNED_HELP[draft.not_scanned]}>
+                  <Select
+                    size="sm"
+                    options={optionsOf(canHold ? NOT_SCANNED : { deliver: NOT_SCANNED.deliver })}
+                    value={draft.not_scanned}
+                    onChange={({ target }) => change({ not_scanned: target.value as Draft['not_scanned'] })}
+                  />
+                </FormField>
+              )}
             </Grid>
           </Section>
-          <ScopeFields scope={draft.scope} onChange={(scope) => change({ scope })} />
+          <ScopeFields hasMail={app.has_mail} scope={draft.scope} onChange={(scope) => change({ scope })} />
           <Rules app={app} rules={draft.rules} onChange={(rules) => change({ rules })} />
         </chakra.fieldset>
         {draft.rules.some(({ actions }) => actions.some(({ type }) => type === 'notify')) && (
@@ -145,7 +164,7 @@ function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] 
         {mayChange ? (
           <HStack justify="end">
             <Button onClick={() => form.current?.form?.reportValidity() && setPreviewing(true)}>
-              <Eye /> Preview on recent mail
+              <Eye /> Preview on recent {app.has_mail ? 'mail' : 'items'}
             </Button>
             <PrimaryButton type="submit" loading={save.isPending}>
               {startsProtecting ? 'Review and protect' : 'Save'}
@@ -180,7 +199,10 @@ export default function PolicyPage() {
   return (
     <Page title={title} narrow>
       <BackLink to={tenant.path('policies')}>Policies</BackLink>
-      <PageHeader title={title} description={app && `For mail through ${app.label}`} />
+      <PageHeader
+        title={title}
+        description={app && `For ${app.has_mail ? 'mail through' : 'files and messages in'} ${app.label}`}
+      />
       <QueryBoundary query={query} lines={10}>
         {() => app && <Editor key={id} app={app} stored={stored} />}
       </QueryBoundary>

@@ -22,22 +22,44 @@ import { Subject } from '../email/Subject';
 import { RowLink } from '../lib/AppLink';
 import { useTenant, useTenantQuery } from '../tenant/context';
 import { TreatmentBadge } from './badges';
-import { TREATMENTS, type AppPolicies, type Draft } from './policy';
+import { treatmentIn, treatmentsOf, type AppPolicies, type Draft } from './policy';
 
 const PERIODS = [1, 7, 30, 90].map((days) => ({ value: String(days), label: `The last ${formatCount(days, 'day')}` }));
 
-function Examples({ preview }: { preview: Schemas['PolicyPreview'] }) {
+const wordsOf = ({ has_mail, label }: AppPolicies) =>
+  has_mail
+    ? {
+        what: `Each recipient’s copy that came through ${label}`,
+        none: 'No mail in that time falls under it.',
+        allLeft: 'It would have delivered all of it.',
+        partial: 'There is too much mail to examine it all. This covers 2,000 emails, flagged ones first.',
+        past: (count: number) => `${formatCount(count, 'copy', 'copies')} still in mailboxes`,
+        pastHelp: 'Otherwise the policy acts only on mail that arrives from now on. A quarantine can be undone.',
+      }
+    : {
+        what: `Each item that was read from ${label} in that time, as it stands now`,
+        none: 'Nothing in that time falls under it.',
+        allLeft: 'It would have left all of it alone.',
+        partial: 'There is too much to examine it all. This covers 2,000 items, flagged and exposed ones first.',
+        past: (count: number) => formatCount(count, 'existing item'),
+        pastHelp:
+          'Otherwise the policy acts only on what is added, changed or shared from now on. Removed access cannot be given back here.',
+      };
+
+function Examples({ app, preview }: { app: AppPolicies; preview: Schemas['PolicyPreview'] }) {
   const tenant = useTenant();
   const columns: Column<Schemas['PreviewedCopy']>[] = [
     {
       id: 'email',
-      header: 'Email',
+      header: app.has_mail ? 'Email' : 'Item',
       cell: (copy) => (
         <>
-          <RowLink to={tenant.entityPath('email', copy.entity_id)} target="_blank">
+          <RowLink to={tenant.entityPath(copy.entity_type, copy.entity_id)} target="_blank">
             <Subject truncate>{copy.subject}</Subject>
           </RowLink>
-          <Untrusted truncate fontSize="xs" color="fg.muted">{`${copy.from} to ${copy.mailbox}`}</Untrusted>
+          <Untrusted truncate fontSize="xs" color="fg.muted">
+            {[copy.from, copy.mailbox].filter(Boolean).join(copy.copy_id ? ' to ' : ' in ')}
+          </Untrusted>
         </>
       ),
     },
@@ -48,19 +70,22 @@ function Examples({ preview }: { preview: Schemas['PolicyPreview'] }) {
       width: '24%',
       cell: (copy) => <Untrusted truncate>{copy.rules.join(', ')}</Untrusted>,
     },
-    { id: 'action', header: 'Action', width: '8.5rem', cell: (copy) => <TreatmentBadge treatment={copy.action} /> },
+    {
+      id: 'action',
+      header: 'Action',
+      width: app.has_items ? '11rem' : '8.5rem',
+      cell: (copy) => <TreatmentBadge treatment={copy.action} />,
+    },
   ];
-  const hasMail = Object.keys(preview.counts).length > 0;
+  const words = wordsOf(app);
   return (
     <Surface maxH="72" overflowY="auto">
       <DataTable
         label="What the policy would have done"
         columns={columns}
         rows={preview.examples}
-        rowKey={(copy) => copy.copy_id}
-        empty={
-          <EmptyState title={hasMail ? 'It would have delivered all of it.' : 'No mail in that time falls under it.'} />
-        }
+        rowKey={(copy) => copy.copy_id ?? copy.entity_id}
+        empty={<EmptyState title={Object.keys(preview.counts).length > 0 ? words.allLeft : words.none} />}
       />
     </Surface>
   );
@@ -85,6 +110,7 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
     (api) => unwrap(api.POST('/api/v1/protection/preview', { body })),
     { staleTime: 0, enabled: !state.isPending },
   );
+  const words = wordsOf(app);
   const isProtect = draft.mode === 'protect';
   return (
     <FormDialog
@@ -96,9 +122,7 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
       onClose={onClose}
     >
       <Flex gap="3" align="center" justify="space-between" wrap="wrap">
-        <Text color="fg.muted">
-          Each recipient’s copy that came through {app.label}, had this been in protect mode.
-        </Text>
+        <Text color="fg.muted">{words.what}, had this been in protect mode.</Text>
         <Select
           width="44"
           aria-label="Period"
@@ -111,9 +135,9 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
         {(preview) => (
           <>
             <Flex as="dl" gap="2" wrap="wrap">
-              {Object.entries(TREATMENTS)
-                .filter(([treatment]) => !app.unavailable.some(({ action }) => action === treatment))
-                .map(([treatment, { done }]) => (
+              {treatmentsOf(app).map((treatment) => {
+                const { done } = treatmentIn(app, treatment);
+                return (
                   <Surface key={treatment} flex="1" minW="28" px="3" py="2">
                     <Box as="dt" color="fg.muted">
                       {done}
@@ -122,17 +146,16 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
                       {(preview.counts[treatment] ?? 0).toLocaleString('en-US')}
                     </Box>
                   </Surface>
-                ))}
+                );
+              })}
             </Flex>
-            {preview.is_partial && (
-              <Notice>There is too much mail to examine it all. This covers 2,000 emails, flagged ones first.</Notice>
-            )}
-            <Examples preview={preview} />
+            {preview.is_partial && <Notice>{words.partial}</Notice>}
+            <Examples app={app} preview={preview} />
             {isProtect && preview.applicable > 0 && (
               <CheckboxField
                 name="past"
-                label={`Also act on ${formatCount(preview.applicable, 'copy', 'copies')} still in mailboxes`}
-                help="Otherwise the policy acts only on mail that arrives from now on. A quarantine can be undone."
+                label={`Also act on ${words.past(preview.applicable)}`}
+                help={words.pastHelp}
               />
             )}
           </>

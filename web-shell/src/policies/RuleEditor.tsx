@@ -1,8 +1,8 @@
 import { Box, Button, Flex, Grid, IconButton, Input, Menu, Portal, Stack, Text } from '@postern/ui';
 import { ArrowDown, ArrowUp, Plus, Trash2, X } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import { replaceAt, type AppPolicies, type Rule } from './policy';
-import { ActionFields, ACTIONS, ConditionFields, CONDITIONS } from './RuleParts';
+import { ALL_TREATMENTS, replaceAt, type AppPolicies, type Rule } from './policy';
+import { ActionFields, actionsOf, ConditionFields, conditionsOf } from './RuleParts';
 
 interface PartsProps<Part extends { type: string }> {
   /** Before the first, and before each later one. */
@@ -77,9 +77,6 @@ interface RuleEditorProps {
 
 export function RuleEditor({ app, number, rule, onChange, onRemove, onUp, onDown }: RuleEditorProps) {
   const { conditions = [], actions } = rule;
-  const offered = Object.values(ACTIONS).filter(
-    ({ blank }) => !app.unavailable.some((one) => one.action === blank.type),
-  );
   const tool = (label: string, icon: ReactNode, onClick?: () => void) => (
     <IconButton size="2xs" variant="ghost" color="fg.muted" aria-label={label} disabled={!onClick} onClick={onClick}>
       {icon}
@@ -106,32 +103,40 @@ export function RuleEditor({ app, number, rule, onChange, onRemove, onUp, onDown
         />
         <AddMenu
           label="Condition"
-          kinds={Object.values(CONDITIONS)}
+          kinds={conditionsOf(app)}
           onAdd={(part) => onChange({ ...rule, conditions: [...conditions, part] })}
         />
-        <AddMenu label="Action" kinds={offered} onAdd={(part) => onChange({ ...rule, actions: [...actions, part] })} />
+        <AddMenu
+          label="Action"
+          kinds={actionsOf(app)}
+          onAdd={(part) => onChange({ ...rule, actions: [...actions, part] })}
+        />
         {tool('Move up', <ArrowUp />, onUp)}
         {tool('Move down', <ArrowDown />, onDown)}
         {tool('Remove the rule', <Trash2 />, onRemove)}
       </Flex>
-      <Grid templateColumns="2.5rem 7.5rem minmax(0, 1fr) auto" gap="2" alignItems="center">
+      <Grid
+        templateColumns={`2.5rem ${app.has_items ? '10rem' : '7.5rem'} minmax(0, 1fr) auto`}
+        gap="2"
+        alignItems="center"
+      >
         {conditions.length === 0 && (
           <Text gridColumn="2 / -1" color="fg.muted">
-            For all mail
+            {app.has_mail ? 'For all mail' : 'For everything'}
           </Text>
         )}
         <Parts
           words={['If', 'and']}
           parts={conditions}
-          kinds={Object.values(CONDITIONS)}
-          fields={(part, change) => <ConditionFields part={part} onChange={change} />}
+          kinds={conditionsOf(app)}
+          fields={(part, change) => <ConditionFields app={app} part={part} onChange={change} />}
           onChange={(changed) => onChange({ ...rule, conditions: changed })}
         />
         <Parts
           words={['Then', 'and']}
           parts={actions}
-          kinds={Object.values(ACTIONS)}
-          fields={(part, change) => <ActionFields part={part} onChange={change} isInline={app.is_inline} />}
+          kinds={actionsOf(app, ALL_TREATMENTS)}
+          fields={(part, change) => <ActionFields app={app} part={part} onChange={change} />}
           onChange={(changed) => onChange({ ...rule, actions: changed })}
         />
         {actions.length === 0 && (

@@ -1,8 +1,17 @@
 import { chakra, HStack, Input, Text, VERDICTS } from '@postern/ui';
 import { useApps } from '../apps/useApps';
+import { EXPOSURE_OPTIONS } from '../items/exposure';
 import { Tick } from '../quarantine/Tick';
+import { FindingChoices, LabelChoices } from './choices';
 import { Chips, ListInput } from './inputs';
-import { TREATMENTS, type RuleAction, type RuleCondition } from './policy';
+import {
+  treatmentIn,
+  treatmentsOf,
+  type AppPolicies,
+  type RuleAction,
+  type RuleCondition,
+  type Treatment,
+} from './policy';
 
 const FINDINGS = ['malware', 'phishing', 'dlp', 'suspicious', 'spam', 'graymail'] as const;
 
@@ -11,22 +20,38 @@ interface Kind<Part> {
   blank: Part;
 }
 
-export const CONDITIONS: Record<RuleCondition['type'], Kind<RuleCondition>> = {
-  verdict: { label: 'The verdict is', blank: { type: 'verdict', any_of: [] } },
-  tool: { label: 'The engine is', blank: { type: 'tool', any_of: [] } },
-  sender: { label: 'The sender is', blank: { type: 'sender', any_of: [] } },
-};
+export function conditionsOf({ has_mail, has_items }: AppPolicies): Kind<RuleCondition>[] {
+  const kind = (type: RuleCondition['type'], label: string) => ({ label, blank: { type, any_of: [] } });
+  return [
+    kind('verdict', 'The verdict is'),
+    kind('finding', 'The scan finds'),
+    ...(has_items ? [kind('exposure', 'The exposure is'), kind('label', 'The label is')] : []),
+    kind('tool', 'The engine is'),
+    kind('sender', has_mail ? 'The sender is' : 'The owner or sender is'),
+  ];
+}
 
-export const ACTIONS: Record<RuleAction['type'], Kind<RuleAction>> = {
-  quarantine: { label: TREATMENTS.quarantine.label, blank: { type: 'quarantine' } },
-  junk: { label: TREATMENTS.junk.label, blank: { type: 'junk' } },
-  subject_tag: { label: TREATMENTS.subject_tag.label, blank: { type: 'subject_tag', tag: '[Suspicious]' } },
-  header: { label: TREATMENTS.header.label, blank: { type: 'header', name: 'X-Postern-Verdict', value: '' } },
-  deliver: { label: TREATMENTS.deliver.label, blank: { type: 'deliver' } },
-  notify: { label: 'Notify', blank: { type: 'notify', user: true, addresses: [] } },
+function blankOf(type: Treatment): RuleAction {
+  if (type === 'subject_tag') return { type, tag: '[Suspicious]' };
+  return type === 'header' ? { type, name: 'X-Postern-Verdict', value: '' } : { type };
+}
+
+/** With `treatments` that the app does not offer, for a stored rule that still has one. */
+export const actionsOf = (app: AppPolicies, treatments = treatmentsOf(app)): Kind<RuleAction>[] => [
+  ...treatments.map((type) => ({ label: treatmentIn(app, type).label, blank: blankOf(type) })),
+  { label: 'Notify', blank: { type: 'notify', user: true, addresses: [] } },
+];
+
+const EFFECTS: Partial<Record<Treatment, string>> = {
+  deliver: 'The rules below are not tried for that result.',
+  remove_public_link: 'People who were given access keep it.',
+  remove_outsiders: 'Public links and collaborators from outside.',
+  vault: 'Its owner can still open it. A chat message is replaced by a notice.',
+  tombstone: 'A file is quarantined.',
 };
 
 interface PartProps<Part> {
+  app: AppPolicies;
   part: Part;
   onChange: (part: Part) => void;
 }
@@ -39,7 +64,7 @@ function Engines({ value, onChange }: { value: string[]; onChange: (value: strin
   return <Chips label="Engines" options={options} value={value} onChange={onChange} />;
 }
 
-export function ConditionFields({ part, onChange }: PartProps<RuleCondition>) {
+export function ConditionFields({ app, part, onChange }: PartProps<RuleCondition>) {
   switch (part.type) {
     case 'verdict':
       return (
@@ -52,11 +77,24 @@ export function ConditionFields({ part, onChange }: PartProps<RuleCondition>) {
       );
     case 'tool':
       return <Engines value={part.any_of} onChange={(any_of) => onChange({ ...part, any_of })} />;
+    case 'finding':
+      return <FindingChoices app={app} value={part.any_of} onChange={(any_of) => onChange({ ...part, any_of })} />;
+    case 'label':
+      return <LabelChoices app={app} value={part.any_of} onChange={(any_of) => onChange({ ...part, any_of })} />;
+    case 'exposure':
+      return (
+        <Chips
+          label="Exposures"
+          options={EXPOSURE_OPTIONS}
+          value={part.any_of}
+          onChange={(any_of) => onChange({ ...part, any_of })}
+        />
+      );
     case 'sender':
       return (
         <ListInput
           aria-label="Senders"
-          placeholder="Addresses or domains, as From gives them"
+          placeholder={app.has_mail ? 'Addresses or domains, as From gives them' : 'Addresses or domains'}
           value={part.any_of}
           onChange={(any_of) => onChange({ ...part, any_of })}
         />
@@ -64,7 +102,7 @@ export function ConditionFields({ part, onChange }: PartProps<RuleCondition>) {
   }
 }
 
-export function ActionFields({ part, onChange, isInline }: PartProps<RuleAction> & { isInline: boolean }) {
+export function ActionFields({ app, part, onChange }: PartProps<RuleAction>) {
   const text = (label: string, value: string, change: (value: string) => RuleAction) => (
     <Input
       size="xs"
@@ -107,10 +145,10 @@ export function ActionFields({ part, onChange, isInline }: PartProps<RuleAction>
         </HStack>
       );
     case 'junk':
-      return isInline && <Text color="fg.muted">Adds X-Spam-Flag: YES, which your mail server must file as junk.</Text>;
-    case 'deliver':
-      return <Text color="fg.muted">The rules below are not tried for that result.</Text>;
-    case 'quarantine':
-      return null;
+      return (
+        app.is_inline && <Text color="fg.muted">Adds X-Spam-Flag: YES, which your mail server must file as junk.</Text>
+      );
+    default:
+      return <Text color="fg.muted">{EFFECTS[part.type]}</Text>;
   }
 }

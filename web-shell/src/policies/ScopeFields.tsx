@@ -5,7 +5,13 @@ import { useGroups, type Scope } from './policy';
 
 const WAYS = ['incoming', 'internal', 'outgoing'] as const;
 
-export function ScopeFields({ scope, onChange }: { scope: Scope; onChange: (scope: Scope) => void }) {
+interface ScopeFieldsProps {
+  hasMail: boolean;
+  scope: Scope;
+  onChange: (scope: Scope) => void;
+}
+
+export function ScopeFields({ hasMail, scope, onChange }: ScopeFieldsProps) {
   const { users = [], groups = [], directions = [] } = scope;
   const known = (useGroups().data ?? []).map(({ id, name }) => ({ value: id, label: name }));
   const removed = groups.filter((id) => !known.some(({ value }) => value === id));
@@ -13,7 +19,11 @@ export function ScopeFields({ scope, onChange }: { scope: Scope; onChange: (scop
   return (
     <Section
       title="Applies to"
-      description="Choose nothing for everyone and every direction. The user is the recipient, or the sender of outgoing mail."
+      description={
+        hasMail
+          ? 'Choose nothing for everyone and every direction. The user is the recipient, or the sender of outgoing mail.'
+          : 'Choose nothing for everyone. The user is a file’s owner, or a message’s sender.'
+      }
     >
       <FieldList>
         <FieldItem label="Users">
@@ -36,14 +46,16 @@ export function ScopeFields({ scope, onChange }: { scope: Scope; onChange: (scop
             <Text color="fg.muted">The directory has no groups.</Text>
           )}
         </FieldItem>
-        <FieldItem label="Direction">
-          <Chips
-            label="Direction"
-            options={WAYS.map((value) => ({ value, label: DIRECTIONS[value] }))}
-            value={directions}
-            onChange={(changed) => onChange({ ...scope, directions: changed })}
-          />
-        </FieldItem>
+        {hasMail && (
+          <FieldItem label="Direction">
+            <Chips
+              label="Direction"
+              options={WAYS.map((value) => ({ value, label: DIRECTIONS[value] }))}
+              value={directions}
+              onChange={(changed) => onChange({ ...scope, directions: changed })}
+            />
+          </FieldItem>
+        )}
       </FieldList>
     </Section>
   );

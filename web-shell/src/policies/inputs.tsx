@@ -1,6 +1,6 @@
 import { Button, Flex, Input } from '@postern/ui';
 import { Check } from 'lucide-react';
-import { useState, type ComponentProps } from 'react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 import { splitList } from '../lib/splitList';
 
 interface ChipsProps<T extends string> {
@@ -8,10 +8,12 @@ interface ChipsProps<T extends string> {
   options: { value: T; label: string }[];
   value: T[];
   onChange: (value: T[]) => void;
+  /** After the last choice. */
+  children?: ReactNode;
 }
 
 /** Any number of a few choices. */
-export function Chips<T extends string>({ label, options, value, onChange }: ChipsProps<T>) {
+export function Chips<T extends string>({ label, options, value, onChange, children }: ChipsProps<T>) {
   return (
     <Flex role="group" aria-label={label} wrap="wrap" gap="1.5">
       {options.map((option) => {
@@ -30,6 +32,7 @@ export function Chips<T extends string>({ label, options, value, onChange }: Chi
           </Button>
         );
       })}
+      {children}
     </Flex>
   );
 }

@@ -20,6 +20,11 @@ import { useTenant } from '../tenant/context';
 
 type Result = Schemas['StoredResult'];
 
+function labelOf({ verdict, is_post_delivery, is_rescan }: Result) {
+  const remark = is_post_delivery ? 'Post - Delivery' : is_rescan && 'Re-evaluated';
+  return remark && verdict !== 'pending' ? `${VERDICTS[verdict].label} (${remark})` : undefined;
+}
+
 function Evidence({ result: { tool, verdict, findings, entity_type, entity_id } }: { result: Result }) {
   const panel = usePanels('scan_details').find((panel) => panel.tool === tool);
   const plain = findings.length > 0 && <Findings findings={findings} />;
@@ -69,12 +74,11 @@ export function ResultView({ result, about }: { result: Result; about: string })
           <Text fontSize="xs" color="fg.subtle">
             <Time value={result.created_at} relative />
             {result.plugin_version && ` · version ${result.plugin_version}`}
-            {result.scan > 1 && ' · Re-evaluated'}
             {result.engine_verdict !== result.verdict &&
               ` · ${VERDICTS[result.engine_verdict].label} before exceptions`}
           </Text>
         </Box>
-        <VerdictBadge verdict={result.verdict} />
+        <VerdictBadge verdict={result.verdict} label={labelOf(result)} />
       </Flex>
       {result.exceptions.map(({ is_applied, note }, index) => (
         <Notice key={index} tone={is_applied ? 'info' : 'warning'}>

@@ -14,6 +14,7 @@ import {
 } from '@postern/ui';
 import { ScrollText } from 'lucide-react';
 import type { Schemas } from '../api/types';
+import { itemWording } from '../items/deeds';
 import { usePaging } from '../lib/usePaging';
 
 function describe(details: Record<string, unknown>) {
@@ -45,7 +46,7 @@ const COLUMNS: Column<Schemas['AuditEntry']>[] = [
     id: 'action',
     header: 'Action',
     width: '10.5rem',
-    cell: ({ action }) => <Text fontWeight="medium">{humanise(action)}</Text>,
+    cell: (entry) => <Untrusted fontWeight="medium">{itemWording(entry)?.title ?? humanise(entry.action)}</Untrusted>,
   },
   { id: 'target', header: 'Target', width: '16%', cell: ({ target }) => <Untrusted truncate>{target}</Untrusted> },
   {

@@ -14,6 +14,7 @@ import { BookUser, Plus, Upload } from 'lucide-react';
 import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
 import { Page } from '../layout/Page';
+import { RowLink } from '../lib/AppLink';
 import { ConfirmButton } from '../lib/ConfirmButton';
 import { DialogButton, RowDialogButton } from '../lib/DialogButton';
 import { SearchBox } from '../lib/SearchBox';
@@ -28,16 +29,22 @@ type Entry = Schemas['DirectoryEntry'];
 
 const PAGE_SIZE = 25;
 
+function Name({ entry: { kind, id, name } }: { entry: Entry }) {
+  return (
+    <RowLink to={useTenant().entityPath(kind, id)}>
+      <Untrusted truncate fontWeight="medium">
+        {name}
+      </Untrusted>
+    </RowLink>
+  );
+}
+
 const COLUMNS: Column<Entry>[] = [
   {
     id: 'name',
     header: 'Name',
     width: '22%',
-    cell: (entry) => (
-      <Untrusted truncate fontWeight="medium">
-        {entry.name}
-      </Untrusted>
-    ),
+    cell: (entry) => <Name entry={entry} />,
   },
   {
     id: 'kind',

@@ -25,13 +25,37 @@ const FLAGS: { name: 'md5_storage' | 'sha256_display'; label: string; help: stri
   { name: 'sha256_display', label: 'Show SHA-256', help: 'On the profiles of files and attachments.' },
 ];
 
+const APP_FEATURES = [
+  {
+    name: 'files_behind_links',
+    label: 'Scan files behind links',
+    help: 'When a link in an email leads to a file in a connected drive, that file’s verdict counts for the email.',
+  },
+  {
+    name: 'sensitivity_labels',
+    label: 'Collect sensitivity labels',
+    help: 'Connectors read the labels of files, for profiles, queries and policies.',
+  },
+  {
+    name: 'troubleshooting_debug',
+    label: 'Troubleshooting',
+    help: 'Admins can list, through the API, the changes that an app has announced and that are not yet fetched.',
+  },
+];
+
 function ConfigForm({ config }: { config: Schemas['TenantInfo'] }) {
+  const worded = APP_FEATURES.map(({ name }) => name);
+  const others = config.known_features.filter((name) => !worded.includes(name));
+  const feature = (name: string) => ({
+    name: `feature ${name}`,
+    defaultChecked: config.flags.features?.[name] !== false,
+  });
   const save = useTenantMutation((api, value: FormValues) => {
     const isTicked = (name: string) => value(name) !== '';
     // Features of plugins that are disabled for now have no box, and keep their setting.
     const features = {
       ...config.flags.features,
-      ...Object.fromEntries(config.known_features.map((name) => [name, isTicked(`feature ${name}`)])),
+      ...Object.fromEntries([...worded, ...others].map((name) => [name, isTicked(`feature ${name}`)])),
     };
     const body = {
       trusted_hops: splitList(value('trusted_hops')),
@@ -82,15 +106,17 @@ function ConfigForm({ config }: { config: Schemas['TenantInfo'] }) {
           ))}
         </Stack>
       </Section>
+      <Section title="Connected apps">
+        <Stack gap="3">
+          {APP_FEATURES.map(({ name, ...words }) => (
+            <CheckboxField key={name} {...words} {...feature(name)} />
+          ))}
+        </Stack>
+      </Section>
       <Section title="Features" description="Switches that the enabled engines offer, by the names in their manifests.">
         <Grid templateColumns="repeat(auto-fill, minmax(18rem, 1fr))" gap="3">
-          {config.known_features.map((name) => (
-            <CheckboxField
-              key={name}
-              name={`feature ${name}`}
-              label={name}
-              defaultChecked={config.flags.features?.[name] !== false}
-            />
+          {others.map((name) => (
+            <CheckboxField key={name} label={name} {...feature(name)} />
           ))}
         </Grid>
       </Section>

@@ -1,4 +1,17 @@
-import { Box, EmptyState, PageHeader, QueryBoundary, Section, Text, Time, Untrusted, VerdictBadge } from '@postern/ui';
+import {
+  Box,
+  EmptyState,
+  FieldItem,
+  FieldList,
+  humanise,
+  PageHeader,
+  QueryBoundary,
+  Section,
+  Text,
+  Time,
+  Untrusted,
+  VerdictBadge,
+} from '@postern/ui';
 import { useQuery } from '@tanstack/react-query';
 import { Link2Off } from 'lucide-react';
 import { useParams } from 'react-router';
@@ -10,20 +23,44 @@ import { EmailFields } from '../email/EmailFields';
 import { Subject } from '../email/Subject';
 import { FileFields } from '../file/FileFields';
 import { fileName } from '../file/fileName';
+import { TimeField } from '../items/fields';
 import { Logo } from '../layout/Logo';
 import { Page } from '../layout/Page';
 
-function Summary({ shared: { entity, tenant, expires_at } }: { shared: Schemas['SharedEntity'] }) {
-  const isEmail = entity.entity_type === 'email';
+function Entity({ entity }: Pick<Schemas['SharedEntity'], 'entity'>) {
+  // No link is ever signed for a user or a group.
+  if (!('entity_security_result' in entity)) return null;
   return (
     <>
       <PageHeader
-        title={isEmail ? <Subject>{entity.subject}</Subject> : <Untrusted>{fileName(entity.title)}</Untrusted>}
+        title={
+          entity.entity_type === 'email' ? (
+            <Subject>{entity.subject}</Subject>
+          ) : (
+            <Untrusted>{fileName(entity.title)}</Untrusted>
+          )
+        }
         aside={<VerdictBadge verdict={entity.entity_security_result} size="md" />}
       />
       <Section title="Details">
-        {isEmail ? <EmailFields email={entity} hideBcc /> : <FileFields file={entity} />}
+        {entity.entity_type === 'email' && <EmailFields email={entity} hideBcc />}
+        {entity.entity_type === 'file' && <FileFields file={entity} />}
+        {entity.entity_type === 'message' && (
+          <FieldList>
+            <TimeField label="Sent" value={entity.received_at} />
+            <FieldItem label="Source">{humanise(entity.source)}</FieldItem>
+            <FieldItem label="Files">{entity.file_ids.length}</FieldItem>
+          </FieldList>
+        )}
       </Section>
+    </>
+  );
+}
+
+function Summary({ shared: { entity, tenant, expires_at } }: { shared: Schemas['SharedEntity'] }) {
+  return (
+    <>
+      <Entity entity={entity} />
       <Text color="fg.muted">
         Shared from {tenant}. This link works until <Time value={expires_at} />.
       </Text>

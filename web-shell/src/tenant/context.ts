@@ -13,7 +13,7 @@ export function openTenant(membership: Membership) {
     can: (permission: Permission) => membership.permissions.includes(permission),
     path: (path: string) => tenantPath(membership.name, path),
     appPath: (app: string) => tenantPath(membership.name, `apps/${app}`),
-    entityPath: (type: EntityType, id: string) => tenantPath(membership.name, `${type}s/${id}`),
+    entityPath: (type: EntityType | 'user' | 'group', id: string) => tenantPath(membership.name, `${type}s/${id}`),
     /** Marks everything loaded for this tenant as stale, and reloads what is on screen. */
     refresh: () => queryClient.invalidateQueries({ queryKey: ['tenant', membership.name] }),
   };

@@ -12,6 +12,7 @@ import { useTenant, useTenantQuery } from '../../tenant/context';
 import { Results } from '../results/Results';
 import { QueryBadges } from '../saved/badges';
 import { readSelection, runnable, type SavedQuery } from '../selection';
+import { useQueryConfig } from '../useQueryConfig';
 import { Conditions } from './Conditions';
 import { SaveButtons } from './SaveButtons';
 import { useDraft } from './useDraft';
@@ -20,14 +21,9 @@ function Builder({ saved }: { saved?: SavedQuery }) {
   const tenant = useTenant();
   const stored = useMemo(() => readSelection(saved), [saved]);
   const { draft, isDamaged, change, reset } = useDraft(stored);
-  const asked = { query_domain: draft.query_entity_type, include_copies: draft.include_copies ?? true };
-  const config = useTenantQuery(
-    ['query config', asked],
-    (api) => unwrap(api.GET('/api/v1/query/config', { params: { query: asked } })),
-    { keepPrevious: true },
-  );
+  const config = useQueryConfig(draft.query_entity_type, draft.include_copies ?? true);
   // Until an entity type's own config has come, the last one's must not fill in its columns.
-  const current = config.isPlaceholderData && config.data?.domain !== asked.query_domain ? undefined : config.data;
+  const current = config.isPlaceholderData && config.data?.domain !== draft.query_entity_type ? undefined : config.data;
   const selection = useMemo(() => current && runnable(draft, current), [draft, current]);
   const isChanged = !!saved && !!current && JSON.stringify(selection) !== JSON.stringify(runnable(stored, current));
   const label = saved?.label ?? 'New query';

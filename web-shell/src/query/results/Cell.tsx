@@ -8,6 +8,7 @@ import {
   VERDICTS,
   type Verdict,
 } from '@postern/ui';
+import { ExposureBadge, isExposure } from '../../items/exposure';
 import type { FieldInfo } from '../selection';
 
 function textOf(value: unknown, field?: FieldInfo): string {
@@ -22,6 +23,7 @@ export function Cell({ field, value }: { field?: FieldInfo; value: unknown }) {
   if (typeof value === 'string' && field?.unit === 'verdict' && Object.hasOwn(VERDICTS, value)) {
     return <VerdictBadge verdict={value as Verdict} />;
   }
+  if (field?.unit === 'exposure' && isExposure(value)) return <ExposureBadge exposure={value} />;
   return (
     <Untrusted truncate mono={field?.type === 'id'} color={value === false ? 'fg.muted' : undefined}>
       {textOf(value, field)}

@@ -26,7 +26,8 @@ import { toAddress } from '../selection';
 import { MIN_LENGTH, searchesFor, type Search } from './searches';
 
 const SHOWN = 5;
-const TITLES = { email: 'subject', file: 'name' } as const;
+const TITLES = { email: 'subject', file: 'name', message: 'channel_name' } as const;
+const ASKED = 'Sender, subject, file name, channel, Message-ID, hash or URL';
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 interface Hit {
@@ -36,6 +37,8 @@ interface Hit {
   from: string | null;
   subject?: string;
   name?: string;
+  channel_name?: string;
+  owner?: string | null;
 }
 
 const HitLink = chakra(Link, {
@@ -74,7 +77,7 @@ function Hits({ tenant, search, page }: { tenant: Tenant; search: Search; page: 
             {hit[TITLES[search.type]] || '(none)'}
           </Untrusted>
           <Untrusted truncate hideBelow="md" color="fg.muted">
-            {hit.from ?? ''}
+            {hit.from ?? hit.owner ?? ''}
           </Untrusted>
           <Box hideBelow="md" color="fg.muted">
             <Time value={hit.received_at} />
@@ -94,7 +97,14 @@ export default function QuickSearch({ membership, onClose }: { membership: Membe
   const searches = searchesFor(settled);
   const answers = useQueries({
     queries: searches.map((search) => {
-      const ids = ['entity_id', 'verdict', 'received_at', 'from', TITLES[search.type]];
+      const ids = [
+        'entity_id',
+        'verdict',
+        'received_at',
+        'from',
+        TITLES[search.type],
+        ...(search.type === 'file' ? ['owner'] : []),
+      ];
       const body = { ...selectionOf(search), columns: ids.map((db_id) => ({ db_id })), size: SHOWN };
       return {
         queryKey: ['tenant', tenant.name, 'search', body],
@@ -131,8 +141,8 @@ export default function QuickSearch({ membership, onClose }: { membership: Membe
           size="md"
           autoComplete="off"
           spellCheck={false}
-          aria-label="Sender, subject, Message-ID, hash or URL"
-          placeholder="Sender, subject, Message-ID, hash or URL"
+          aria-label={ASKED}
+          placeholder={ASKED}
           value={text}
           onChange={(event) => setText(event.target.value)}
         />

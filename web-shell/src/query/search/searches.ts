@@ -1,9 +1,9 @@
-import type { Condition } from '../../api/types';
+import type { Condition, EntityType } from '../../api/types';
 import { allOf, anyOf, where } from '../selection';
 
 export interface Search {
   title: string;
-  type: 'email' | 'file';
+  type: EntityType;
   condition: Condition;
 }
 
@@ -16,7 +16,9 @@ const refanged = (text: string) => text.replace(/^hxxp/i, 'http').replace(/[[(](
 
 const emails = (title: string, condition: Condition): Search => ({ title, type: 'email', condition });
 
-/** What the text could be, each as a search that an index answers. */
+const messages = (condition: Condition): Search => ({ title: 'Chat messages', type: 'message', condition });
+
+/** What the text could be, each as a search. An index answers those of mail. */
 export function searchesFor(typed: string): Search[] {
   const text = typed.trim();
   if (text.length < MIN_LENGTH) return [];
@@ -32,12 +34,15 @@ export function searchesFor(typed: string): Search[] {
   const hostname = host && URL.parse(`http://${host}`)?.hostname;
   const onHost = hostname ? [where('link_hosts', 'is', hostname)] : [];
   if (hostname && (scheme || path)) {
-    return [emails('Link', allOf(...onHost, ...(path.length > 1 ? [where('links', 'contains', path)] : [])))];
+    const link = allOf(...onHost, ...(path.length > 1 ? [where('links', 'contains', path)] : []));
+    return [emails('Link', link), messages(link)];
   }
   return [
     ...(/\s/.test(plain) ? [] : [emails('Message-ID', where('message_id', 'is', plain))]),
     emails('Sender', anyOf(where('from', 'contains', plain), where('from_name', 'contains', plain))),
     emails('Subject', where('subject', 'contains', text)),
     ...onHost.map((condition) => emails('Link', condition)),
+    { title: 'Files', type: 'file', condition: where('name', 'contains', text) },
+    messages(anyOf(where('from', 'contains', plain), where('channel_name', 'contains', text), ...onHost)),
   ];
 }

@@ -1,0 +1,53 @@
+import { Box, Button, Flex, HStack, Surface, Text, Untrusted } from '@postern/ui';
+import { useState } from 'react';
+import { useTenant } from '../tenant/context';
+import { ActionDialog, ITEM_ACTIONS, type ItemAction } from './ActionDialog';
+import { EXPOSURES, type Exposure } from './exposure';
+import { HOLDS, type Item } from './item';
+
+function headline(item: Item, exposure: Exposure) {
+  if (item.isDeleted) return 'Deleted in its app';
+  if (item.hold) return HOLDS[item.hold].state;
+  if (item.tombstoned) return HOLDS.tombstone.state;
+  return exposure === 'private' && item.channel_id
+    ? 'Only the members of its chat can see it'
+    : EXPOSURES[exposure].meaning;
+}
+
+/** How a file or a message stands, and what its connection can do about that. */
+export function ItemActions({ item }: { item: Item }) {
+  const mayAct = useTenant().can('entities.quarantine');
+  const [chosen, setChosen] = useState<ItemAction>();
+  if (!item.exposure) return null;
+  // One permission is removed on its own row.
+  const offered = mayAct ? item.actions.filter((action) => action !== 'remove_permission') : [];
+  const isNotable = !item.isDeleted && (item.hold || item.isExternal);
+  return (
+    <Surface
+      role="region"
+      aria-label="Actions"
+      px="4"
+      py="2.5"
+      {...(isNotable && { borderColor: 'orange.muted', bg: 'orange.subtle/40' })}
+    >
+      <Flex gap="3" align="center" wrap="wrap" minH="8">
+        <Box flex="1" minW="56">
+          <Text fontWeight="medium">{headline(item, item.exposure)}</Text>
+          {item.action_error && (
+            <Text color="fg.error">
+              The policy could not act. <Untrusted dir="ltr">{item.action_error}</Untrusted>
+            </Text>
+          )}
+        </Box>
+        <HStack wrap="wrap">
+          {offered.map((action) => (
+            <Button key={action} aria-haspopup="dialog" onClick={() => setChosen(action)}>
+              {ITEM_ACTIONS[action].label}
+            </Button>
+          ))}
+        </HStack>
+      </Flex>
+      {chosen && <ActionDialog item={item} action={chosen} onClose={() => setChosen(undefined)} />}
+    </Surface>
+  );
+}
