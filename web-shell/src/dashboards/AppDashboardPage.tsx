@@ -7,6 +7,7 @@ import { BackLink } from '../lib/BackLink';
 import { PanelSections } from '../panels/PanelSection';
 import { usePanels } from '../panels/usePanels';
 import { useTenant } from '../tenant/context';
+import { exposureColor } from './colors';
 import { ConnectorHealth } from './ConnectorHealth';
 import { Figures, Pairs } from './Figures';
 import { exposures, holdings } from './holdings';
@@ -24,7 +25,7 @@ function Holdings({ name }: { name: string }) {
           </Section>
           {exposures(name, statistics[name]).length > 0 && (
             <Section title="Files by exposure">
-              <Ranking figures={exposures(name, statistics[name])} empty="No files" />
+              <Ranking figures={exposures(name, statistics[name])} color={exposureColor} empty="No files" />
             </Section>
           )}
         </Pairs>

@@ -15,3 +15,7 @@ export const outcomeColor = (id: string) => OUTCOMES[id] ?? 'green.500/45';
 
 export const severityColor = (level: string) =>
   ['gray.400', 'blue.400', 'yellow.400', 'orange.400', 'red.500'][Number(level) - 1];
+
+const EXPOSURES: Record<string, string> = { public: 'red.400', external: 'orange.400' };
+
+export const exposureColor = (id: string) => EXPOSURES[id];

@@ -58,7 +58,8 @@ interface PartProps<Part> {
 
 function Engines({ value, onChange }: { value: string[]; onChange: (value: string[]) => void }) {
   const engines = useApps().data?.apps.filter(
-    ({ type, state, name }) => type === 'engine' && (state === 'enabled' || value.includes(name)),
+    ({ type, state, name, options }) =>
+      type === 'engine' && !options.finds_apps && (state === 'enabled' || value.includes(name)),
   );
   const options = (engines ?? []).map(({ name, label }) => ({ value: name, label }));
   return <Chips label="Engines" options={options} value={value} onChange={onChange} />;
