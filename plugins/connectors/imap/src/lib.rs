@@ -9,7 +9,8 @@ mod quarantine;
 mod sync;
 
 use postern_plugin_sdk::{
-    ActInput, ActOutput, Action, Connection, ConnectionReport, Connector, Error, Page, Result, Stream, SyncInput,
+    ActInput, ActOutput, Action, Change, Connection, ConnectionReport, Connector, Error, FetchInput, Page, Result,
+    Stream, SyncInput,
 };
 
 use crate::{account::Account, place::Place};
@@ -35,6 +36,10 @@ impl Connector for Imap {
             input.cursor,
             input.backfill_since,
         )
+    }
+
+    fn fetch(input: FetchInput) -> Result<Vec<Change>> {
+        sync::moves::wait(input.hint.detail).map(|()| Vec::new())
     }
 
     fn act(input: ActInput) -> Result<ActOutput> {

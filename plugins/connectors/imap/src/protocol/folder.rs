@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use imap_proto::{AttributeValue, MailboxDatum, Response, ResponseCode, rfc4315::UidSetMember};
+use imap_proto::{AttributeValue, MailboxDatum, Response, ResponseCode, StatusAttribute, rfc4315::UidSetMember};
 use postern_plugin_sdk::{Blob, Error, Result};
+use serde::{Deserialize, Serialize};
 
 use super::{Session, date, session::Answer, syntax};
 
@@ -20,6 +21,16 @@ pub struct Folder {
     pub uid_validity: u32,
     /// Above every UID that was there when the folder was opened.
     pub uid_next: u32,
+    /// How many messages it had then.
+    exists: u32,
+}
+
+/// Shows without a search that no message has left a folder.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    pub uid_validity: u32,
+    /// The UIDs below the next that no message has. They grow when one leaves, and when the server skips some.
+    pub spent: u32,
 }
 
 #[derive(Default)]
@@ -38,8 +49,11 @@ impl Summary {
 
 impl Folder {
     pub(super) fn new(session: Session, name: &str, opened: Answer) -> Result<Self> {
-        let (mut uid_validity, mut uid_next) = (None, None);
+        let (mut uid_validity, mut uid_next, mut exists) = (None, None, 0);
         for (response, _) in opened.data {
+            if let Response::MailboxData(MailboxDatum::Exists(count)) = response {
+                exists = count;
+            }
             let Response::Data { outcome, .. } = response else { continue };
             match outcome.code {
                 Some(ResponseCode::UidValidity(value)) => uid_validity = Some(value),
@@ -48,12 +62,34 @@ impl Folder {
             }
         }
         let uid_validity = uid_validity.ok_or_else(|| Error::failed(format!("{name} has no UIDVALIDITY")))?;
-        let mut folder = Self { session, name: name.into(), uid_validity, uid_next: 0 };
+        let mut folder = Self { session, name: name.into(), uid_validity, uid_next: 0, exists };
         folder.uid_next = match uid_next {
             Some(value) => value,
             None => folder.matching("ALL")?.last().map_or(1, |last| last.saturating_add(1)),
         };
         Ok(folder)
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally { uid_validity: self.uid_validity, spent: self.uid_next.saturating_sub(self.exists) }
+    }
+
+    /// Of another folder, which stays closed.
+    pub fn tally_of(&mut self, other: &str) -> Result<Option<Tally>> {
+        let answer = self.session.run(&format!("STATUS {} (UIDVALIDITY UIDNEXT MESSAGES)", syntax::folder(other)))?;
+        let (mut uid_validity, mut uid_next, mut exists) = (None, 0, 0);
+        for (response, _) in answer.data {
+            let Response::MailboxData(MailboxDatum::Status { status, .. }) = response else { continue };
+            for attribute in status {
+                match attribute {
+                    StatusAttribute::UidValidity(value) => uid_validity = Some(value),
+                    StatusAttribute::UidNext(value) => uid_next = value,
+                    StatusAttribute::Messages(count) => exists = count,
+                    _ => {}
+                }
+            }
+        }
+        Ok(uid_validity.map(|uid_validity| Tally { uid_validity, spent: uid_next.saturating_sub(exists) }))
     }
 
     /// The UIDs in the range, ascending. Servers compare whole days in a zone of their own, so the period is widened

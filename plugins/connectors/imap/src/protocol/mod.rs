@@ -8,6 +8,6 @@ mod syntax;
 mod utf7;
 mod wire;
 
-pub use folder::{Access, Folder, Summary};
+pub use folder::{Access, Folder, Summary, Tally};
 pub use session::{Security, Session};
 pub use wire::MAX_MESSAGE_BYTES;

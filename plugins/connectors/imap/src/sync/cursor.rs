@@ -3,10 +3,12 @@
 use postern_plugin_sdk::{Error, ErrorKind, Result, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::Folder;
+use super::present::Present;
+use crate::protocol::{Folder, Tally};
 
 /// The folder is searched once for this many messages, not once for each page. They fit the cursor's 64 kB.
 const MAX_QUEUED: usize = 4000;
+const PAGE_DEPARTURES: usize = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Cursor {
@@ -18,6 +20,13 @@ pub struct Cursor {
     /// New mail starts at this UID.
     pub next: u32,
     pub backfill: Backfill,
+    #[serde(default)]
+    pub present: Present,
+    /// The folder's, when all that had left it was last reported.
+    pub tally: Option<Tally>,
+    /// New mail below this UID has waited for the other folders.
+    #[serde(default)]
+    pub waited_below: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -40,7 +49,19 @@ impl Cursor {
     pub fn start_at(&mut self, folder: &Folder, is_catching_up: bool) {
         self.uid_validity = Some(folder.uid_validity);
         self.next = folder.uid_next;
+        (self.present, self.tally, self.waited_below) = (Present::default(), Some(folder.tally()), 0);
         self.backfill = Backfill { below: folder.uid_next, is_catching_up, ..Backfill::default() };
+    }
+
+    /// The UIDs that have left the folder. It is searched only if its tally has changed.
+    pub fn take_departures(&mut self, folder: &mut Folder) -> Result<Vec<u32>> {
+        if self.tally == Some(folder.tally()) {
+            return Ok(Vec::new());
+        }
+        let found = folder.search(self.present.span(), None, None)?;
+        let missing = self.present.take_missing(&found, PAGE_DEPARTURES);
+        self.tally = (missing.len() < PAGE_DEPARTURES).then(|| folder.tally());
+        Ok(missing)
     }
 }
 
@@ -72,6 +93,7 @@ mod tests {
     fn a_long_backfill_queues_each_message_once_and_fits_the_cursor() {
         let all: Vec<u32> = (u32::MAX - 30_000..u32::MAX).step_by(3).collect();
         let mut cursor = Cursor { backfill: Backfill { below: u32::MAX, ..Backfill::default() }, ..Cursor::default() };
+        cursor.present.add(&all);
         let mut read = Vec::new();
         while cursor.backfill.below > 0 {
             cursor.backfill.queue(all.iter().copied().filter(|&uid| uid < cursor.backfill.below).collect());

@@ -1,15 +1,21 @@
-//! One page of a folder: new mail first, then the backfill from the newest message down.
+//! One page of a folder: what has left it, or else new mail and then the backfill from the newest message down.
 
 mod cursor;
+pub mod moves;
+mod present;
 mod reader;
 
-use postern_plugin_sdk::{Error, Page, Result, Value, host};
+use postern_plugin_sdk::{Change, Error, Kind, Page, Result, Value, host};
 
 use self::{
     cursor::Cursor,
     reader::{Pass, Reader},
 };
-use crate::{account::Account, place::Place, protocol::Access};
+use crate::{
+    account::Account,
+    place::{MessageId, Place},
+    protocol::Access,
+};
 
 pub fn next_page(account: &Account, place: &Place, cursor: Value, backfill_since: Option<i64>) -> Result<Page> {
     let now = host::now()?;
@@ -32,20 +38,41 @@ pub fn next_page(account: &Account, place: &Place, cursor: Value, backfill_since
     let since = backfill_since.map(|since| since.min(cursor.followed_since));
     let live_since = cursor.backfill.is_catching_up.then_some(cursor.followed_since);
 
-    let uid_next = folder.uid_next;
-    let new = folder.search(cursor.next..uid_next, None, None)?;
+    let departures = cursor.take_departures(&mut folder)?;
+    if !departures.is_empty() {
+        let id = |uid| MessageId { uid_validity: folder.uid_validity, uid }.to_string();
+        let removals = departures.into_iter().map(|uid| Change::Removed { kind: Kind::Email, provider_id: id(uid) });
+        return interlude(removals.collect(), &cursor);
+    }
+    moves::publish(account, place, folder.tally())?;
+
+    let has_waited = cursor.next < cursor.waited_below;
+    let end = if has_waited { cursor.waited_below } else { folder.uid_next };
+    let (new, has_newer) = (folder.search(cursor.next..end, None, None)?, end < folder.uid_next);
+    if !has_waited
+        && !new.is_empty()
+        && let Some(hint) = moves::wait_hint(account, place, &mut folder, now)?
+    {
+        cursor.waited_below = end;
+        return interlude(vec![hint], &cursor);
+    }
     cursor.backfill.refill(&mut folder, since)?;
 
     let mut reader = Reader::new(account, place, folder, now);
-    let unread = &new[reader.read(&new, Pass::New)?..];
-    cursor.next = unread.first().copied().unwrap_or(uid_next.max(cursor.next));
+    let (read, unread) = new.split_at(reader.read(&new, Pass::New)?);
+    cursor.present.add(read);
+    cursor.next = unread.first().copied().unwrap_or(end.max(cursor.next));
     if unread.is_empty() {
         let read = reader.read(&cursor.backfill.queued, Pass::Backfill { since, live_since })?;
-        cursor.backfill.queued.drain(..read);
+        cursor.present.add(cursor.backfill.queued.drain(..read).as_slice());
     }
     let remaining = unread.len() as u64 + cursor.backfill.remaining();
-    let cursor = serde_json::to_value(cursor)?;
-    Ok(Page { changes: reader.changes, cursor, has_more: remaining > 0, remaining: Some(remaining) })
+    Ok(Page { remaining: Some(remaining), ..Page::new(reader.changes, &cursor, remaining > 0 || has_newer)? })
+}
+
+/// A page without mail, which has yet to be counted. The one that reads it follows at once.
+fn interlude(changes: Vec<Change>, cursor: &Cursor) -> Result<Page> {
+    Ok(Page { remaining: Some(cursor.backfill.remaining().max(1)), ..Page::new(changes, cursor, true)? })
 }
 
 /// Among many mailboxes some lack a folder, as Junk is often made only when it is first needed.
