@@ -28,7 +28,8 @@ export class Audit {
     if (request.url.searchParams.get('contentType') !== 'Audit.SharePoint') throw new Error('no content type');
     if (line === 'GET subscriptions/content')
       return this.isSubscribed ? this.list(request.url) : new Refusal(400, 'AF20022').reply;
-    if (line !== 'POST subscriptions/start' || this.isSubscribed) throw new Error('no such call now');
+    if (line !== 'POST subscriptions/start') throw new Error('no such call');
+    if (this.isSubscribed) return new Refusal(400, 'AF20024').reply;
     this.isSubscribed = true;
     return { json: { contentType: 'Audit.SharePoint', status: 'enabled' } };
   }

@@ -150,7 +150,7 @@ export class Drive {
 
   /** Neither a deleted folder nor a shared one brings its children along. */
   changesSince(mark: number, showsSharing: boolean): Json[] {
-    return this.items.flatMap((item) => {
+    return this.items.flatMap((item): Json[] => {
       const isShared = showsSharing && mark > 0 && item.sharingChanged > mark;
       if (item.changed <= mark && !isShared) return [];
       if (!this.isLive(item)) return mark ? [{ id: item.id, deleted: { state: 'deleted' } }] : [];

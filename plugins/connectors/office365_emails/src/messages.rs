@@ -7,7 +7,8 @@ use postern_plugin_sdk::{
 
 use crate::mailbox::Mailbox;
 
-const FIELDS: &str = "parentFolderId,receivedDateTime,isDraft,isRead,importance,inferenceClassification,categories,internetMessageHeaders";
+const FIELDS: &str = "parentFolderId,receivedDateTime,isDraft,isRead,importance,inferenceClassification,\
+                      categories,internetMessageHeaders";
 /// Exchange will never be able to rebuild such a message.
 const BROKEN: [&str; 3] = ["ErrorCorruptData", "ErrorInvalidRecipients", "ErrorMimeContentConversionFailed"];
 /// A deleted message can keep its id in these, where no stream follows it.

@@ -56,6 +56,7 @@ fn from_row(row: &Value) -> Value {
     let (country, state, city) = (place.next(), place.next(), place.next());
     let is_success = row.text("status").eq_ignore_ascii_case("success");
     let code = if is_success { Some(0) } else { row.number("signinerrorcode").filter(|&code| code != 0) };
+    let status = json!({ "errorCode": code, "failureReason": row["failurereason"] });
     json!({
         "id": row["requestid"],
         "createdDateTime": if row.has("dateutc") { &row["dateutc"] } else { &row["date"] },
@@ -66,7 +67,7 @@ fn from_row(row: &Value) -> Value {
         "appDisplayName": row["application"],
         "userAgent": row.optional("useragent").or_else(|| row.optional("browser")),
         "location": { "city": city, "state": state, "countryOrRegion": country },
-        "status": (row.has("status") && row.has("requestid")).then(|| json!({ "errorCode": code, "failureReason": row["failurereason"] })),
+        "status": (row.has("status") && row.has("requestid")).then_some(status),
     })
 }
 

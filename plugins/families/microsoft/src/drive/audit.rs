@@ -52,7 +52,8 @@ pub fn sync(input: &SyncInput) -> Result<Page> {
     };
     let mut response = listing.send()?;
     if NOT_SUBSCRIBED.contains(&error_code(&response).as_str()) {
-        subscriptions(&input.connection, "POST", "start")?.query(&[CONTENT_TYPE]).read()?;
+        // It is refused if the other of OneDrive and SharePoint has just started it.
+        subscriptions(&input.connection, "POST", "start")?.query(&[CONTENT_TYPE]).attempt()?;
         response = listing.send()?;
     }
     if response.status != 200 {
