@@ -1,7 +1,7 @@
 import { Badge, Box, FieldItem, FieldList, Flex, formatValue, Notice, Stack, Text, Time, Untrusted } from '@postern/ui';
 import type { App, Connection, Field } from '../api/types';
 import { useTenant } from '../tenant/context';
-import { Abilities } from './Abilities';
+import { describeActions } from './abilities';
 import { ConnectionActions } from './ConnectionActions';
 import { describeBackfill, isAdvanced } from './form';
 import { HealthBadge } from './HealthBadge';
@@ -72,9 +72,7 @@ export function ConnectionCard({ app, connection }: { app: App; connection: Conn
                   (connection.is_caught_up ? ', up to date' : ' so far, still reading')}
               </FieldItem>
               <FieldItem label="Backfill">{describeBackfill(connection.backfill_days)}</FieldItem>
-              <FieldItem label="Actions">
-                <Abilities actions={connection.actions} />
-              </FieldItem>
+              <FieldItem label="Actions">{describeActions(connection.actions)}</FieldItem>
             </>
           )}
           {way && <FieldItem label="Authentication">{way.label}</FieldItem>}

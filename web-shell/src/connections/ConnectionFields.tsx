@@ -12,7 +12,14 @@ function WayChoice({ ways, way, onChange }: { ways: Way[]; way: Way; onChange: (
     return (
       <>
         <input type="hidden" name="credential" value={way.id} />
-        {way.help && <Text color="fg.muted">{way.help}</Text>}
+        {way.help && (
+          <Text color="fg.muted">
+            <Text as="span" color="fg" fontWeight="medium">
+              {way.label}.
+            </Text>{' '}
+            {way.help}
+          </Text>
+        )}
       </>
     );
   }

@@ -3,16 +3,18 @@ import type { Schemas } from '../api/types';
 import { itemWording } from '../items/deeds';
 import { useTenant } from '../tenant/context';
 import { useTriage } from './useTriage';
+import { EVENT_TYPES } from './words';
 
 type Entry = Schemas['AuditEntry'];
 
 const text = (value: unknown) => (typeof value === 'string' ? value : '');
 const word = (value: unknown) => humanise(text(value)).toLowerCase();
+const typeWord = (value: unknown) => word(EVENT_TYPES[value as Schemas['EventType']]);
 
 const DEEDS: Record<string, (details: Entry['details']) => string> = {
-  'event.raised': ({ type, state }) => `raised it as ${word(type)}${state === 'new' ? '' : `, ${word(state)}`}`,
+  'event.raised': ({ type, state }) => `raised it as ${typeWord(type)}${state === 'new' ? '' : `, ${word(state)}`}`,
   'event.state_changed': ({ to }) => `marked it ${word(to)}`,
-  'event.type_changed': ({ to }) => `changed its type to ${word(to)}`,
+  'event.type_changed': ({ to }) => `changed its type to ${typeWord(to)}`,
   'event.assigned': ({ to }) => (to ? `assigned it to ${text(to)}` : 'unassigned it'),
   'event.noted': () => 'added a note',
   'event.confirmed': () => 'confirmed it',

@@ -60,7 +60,7 @@ function InEmail({ file, parentPath }: FileFieldsProps) {
 export function FileFields(props: FileFieldsProps) {
   const { file, source } = props;
   return (
-    <FieldList>
+    <FieldList labelWidth="6rem">
       {file.exposure ? <InApp {...props} /> : file.attachedTo && <InEmail {...props} />}
       <TimeField label="Received" value={file.received_at} />
       <FieldItem label="Size">{formatSize(file.fileSize)}</FieldItem>

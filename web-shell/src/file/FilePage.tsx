@@ -26,7 +26,7 @@ function Inside({ id }: { id: string }) {
       <Section title="Contents">
         <QueryBoundary query={query} lines={2}>
           {() => (
-            <FieldList>
+            <FieldList labelWidth="6rem">
               <Contents found={found} />
             </FieldList>
           )}

@@ -14,6 +14,15 @@ function headline(item: Item, exposure: Exposure) {
     : EXPOSURES[exposure].meaning;
 }
 
+/** Why a button that one would look for is missing. */
+function obstacle({ actions, isDeleted, isExternal, channel_id, exposure }: Item) {
+  if (isDeleted) return null;
+  if (actions.length === 0) return 'Its connection offers no action on it.';
+  const wanted = exposure === 'public' ? 'remove_public_link' : 'remove_outsiders';
+  const isStuck = isExternal && !channel_id && !actions.includes(wanted);
+  return isStuck && 'That access cannot be removed here. Its permissions say where it comes from.';
+}
+
 /** How a file or a message stands, and what its connection can do about that. */
 export function ItemActions({ item }: { item: Item }) {
   const mayAct = useTenant().can('entities.quarantine');
@@ -33,6 +42,7 @@ export function ItemActions({ item }: { item: Item }) {
       <Flex gap="3" align="center" wrap="wrap" minH="8">
         <Box flex="1" minW="56">
           <Text fontWeight="medium">{headline(item, item.exposure)}</Text>
+          <Text color="fg.muted">{obstacle(item)}</Text>
           {item.action_error && (
             <Text color="fg.error">
               The policy could not act. <Untrusted dir="ltr">{item.action_error}</Untrusted>

@@ -1,7 +1,7 @@
 import { FieldItem, FieldList, Section, Untrusted } from '@postern/ui';
 import { Happening, ProtectionRules } from '../email/Protection';
 import { MODES, TREATMENTS } from '../policies/policy';
-import { HOLDS, type Item } from './item';
+import type { Item } from './item';
 
 /** What the policy made of a file or a message, and who has held or restored it. */
 export function ItemProtection({ item }: { item: Item }) {
@@ -9,7 +9,7 @@ export function ItemProtection({ item }: { item: Item }) {
   if (!mode && !item.quarantined_at) return null;
   return (
     <Section title="Protection">
-      <FieldList>
+      <FieldList labelWidth="6rem">
         <FieldItem label="Mode">
           {mode && MODES[mode]}
           {item.is_backfill && ': it has not changed since its app was connected, so no policy acts on it unasked'}
@@ -19,7 +19,7 @@ export function ItemProtection({ item }: { item: Item }) {
           <FieldItem label={mode === 'protect' ? 'Action' : 'Would do'}>{TREATMENTS[treatment].label}</FieldItem>
         )}
         <Happening
-          label={item.hold ? HOLDS[item.hold].done : 'Held'}
+          label={item.hold === 'quarantine' ? 'Quarantined' : 'Held'}
           at={item.quarantined_at}
           by={item.quarantined_by}
         />

@@ -5,7 +5,7 @@ import { VERDICT_FILTER, type Filter } from '../query/EntityTable';
 import type { ListRow } from '../query/listQuery';
 import { useChoicesOf } from '../query/useQueryConfig';
 import { EXPOSURE_OPTIONS, ExposureBadge, type Exposure } from './exposure';
-import type { Hold, ItemType } from './item';
+import { HOLDS, type Hold, type ItemType } from './item';
 import { ItemStateBadge } from './ItemStateBadge';
 
 export interface ItemRow extends ListRow {
@@ -17,7 +17,9 @@ export interface ItemRow extends ListRow {
 }
 
 export const ITEM_FIELDS = ['entity_id', 'verdict', 'exposure', 'hold', 'is_deleted', 'source', 'received_at'] as const;
-export const ITEM_FILTERS = ['verdict', 'exposure', 'source'];
+export const ITEM_FILTERS = ['verdict', 'exposure', 'source', 'hold'];
+
+const HOLDS_OF: Record<ItemType, Hold[]> = { file: ['quarantine', 'vault'], message: ['tombstone'] };
 
 export function ItemLink({ row, children }: { row: ItemRow; children: string }) {
   return (
@@ -35,10 +37,12 @@ export function ItemLink({ row, children }: { row: ItemRow; children: string }) 
 /** The filters, and the list's `own` columns among the common ones. */
 export function useItemTable<Row extends ItemRow>(type: ItemType, own: Column<Row>[]) {
   const apps = useChoicesOf(type, 'source');
+  const holds = HOLDS_OF[type].map((value) => ({ value, label: HOLDS[value].state }));
   const filters: Filter[] = [
     VERDICT_FILTER,
     { name: 'exposure', label: 'Exposure', options: [{ value: '', label: 'Any exposure' }, ...EXPOSURE_OPTIONS] },
-    { name: 'source', label: 'App', options: [{ value: '', label: 'All apps' }, ...apps] },
+    { name: 'source', label: 'App', width: '44', options: [{ value: '', label: 'All apps' }, ...apps] },
+    { name: 'hold', label: 'Held', options: [{ value: '', label: 'Held or not' }, ...holds] },
   ];
   const columns: Column<Row>[] = [
     {

@@ -13,7 +13,8 @@ import {
   type Treatment,
 } from './policy';
 
-const FINDINGS = ['malware', 'phishing', 'dlp', 'suspicious', 'spam', 'graymail'] as const;
+const FINDINGS = ['malware', 'phishing', 'dlp', 'suspicious'] as const;
+const MAIL_FINDINGS = [...FINDINGS, 'spam', 'graymail'] as const;
 
 interface Kind<Part> {
   label: string;
@@ -70,7 +71,10 @@ export function ConditionFields({ app, part, onChange }: PartProps<RuleCondition
       return (
         <Chips
           label="Verdicts"
-          options={FINDINGS.map((value) => ({ value, label: VERDICTS[value].label }))}
+          options={[...new Set([...(app.has_mail ? MAIL_FINDINGS : FINDINGS), ...part.any_of])].map((value) => ({
+            value,
+            label: VERDICTS[value].label,
+          }))}
           value={part.any_of}
           onChange={(any_of) => onChange({ ...part, any_of })}
         />

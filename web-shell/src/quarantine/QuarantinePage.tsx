@@ -20,7 +20,7 @@ import { Link } from 'react-router';
 import type { Schemas } from '../api/types';
 import { Subject } from '../email/Subject';
 import { Page } from '../layout/Page';
-import { RowLink } from '../lib/AppLink';
+import { AppLink, RowLink } from '../lib/AppLink';
 import { EntityTable, VERDICT_FILTER, type Filter } from '../query/EntityTable';
 import type { ListRow, ListShape } from '../query/listQuery';
 import { useEntityList } from '../query/useEntityList';
@@ -162,6 +162,12 @@ export default function QuarantinePage() {
     <Page title="Quarantine">
       <PageHeader
         title="Quarantine"
+        description={
+          <>
+            This is the held mail. Held <AppLink to={`${tenant.path('files')}?hold=quarantine`}>files</AppLink> and{' '}
+            <AppLink to={`${tenant.path('messages')}?hold=tombstone`}>chat messages</AppLink> are in their own lists.
+          </>
+        }
         aside={
           chosen.length > 0 && <Text color="fg.muted">{formatCount(chosen.length, 'copy', 'copies')} selected</Text>
         }

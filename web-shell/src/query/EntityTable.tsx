@@ -22,6 +22,7 @@ import type { EntityList } from './useEntityList';
 export interface Filter {
   name: string;
   label: string;
+  width?: string;
   options: { value: string; label: string }[];
 }
 
@@ -64,10 +65,10 @@ export function EntityTable<Row extends ListRow>({
     <>
       <Flex gap="2" wrap="wrap" align="center">
         <SearchBox label={searchLabel} value={list.get('q')} onChange={(q) => list.set({ q }, !!list.get('q'))} />
-        {filters.map(({ name, label, options }) => (
+        {filters.map(({ name, label, width = '36', options }) => (
           <Select
             key={name}
-            width="36"
+            width={width}
             aria-label={label}
             options={options}
             value={list.get(name)}

@@ -29,7 +29,7 @@ type Entry = Schemas['DirectoryEntry'];
 
 const PAGE_SIZE = 25;
 
-function Name({ entry: { kind, id, name } }: { entry: Entry }) {
+function Name({ entry: { kind = 'user', id, name } }: { entry: Entry }) {
   return (
     <RowLink to={useTenant().entityPath(kind, id)}>
       <Untrusted truncate fontWeight="medium">
