@@ -38,12 +38,14 @@ test('the connection test names what is wrong or missing', async (bench, { login
 
 test('a certificate signs in, and a read-only connection takes no action', async (bench, exchange) => {
   const request = ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', '-', '-subj', '/CN=postern-test'];
-  const [private_key, client_certificate] = execFileSync('openssl', request, { stdio: 'pipe' })
+  const [key, certificate] = execFileSync('openssl', request, { stdio: 'pipe' })
     .toString()
     .split(/(?=-----BEGIN CERTIFICATE)/);
+  // The form's one-line fields drop the line breaks.
+  const [private_key, client_certificate] = [key, certificate].map((pem) => pem?.replaceAll('\n', ''));
   const values = { client_secret: undefined, private_key, client_certificate, read_only: true };
   await assert.rejects(bench.connect(values, 'certificate'), /certificate has expired, or is not/);
-  exchange.login.certificate = client_certificate;
+  exchange.login.certificate = certificate;
   const { actions, warnings } = await bench.connect(values, 'certificate');
   assert.deepEqual([actions, warnings], [[], []]);
   exchange.add('kept', email('kept'));
