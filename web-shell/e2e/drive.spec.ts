@@ -103,6 +103,8 @@ test('an old spreadsheet of card numbers gains a public link, which a policy rem
   const [appPage, connection] = [page.url(), page.getByRole('region', { name: 'Connections' }).getByRole('article')];
   await expect(connection).toContainText('Signed in to Acme');
   await expect(connection).toContainText('Healthy');
+  // The list does not look for new files by itself.
+  await expect(connection).toContainText('up to date');
   await openScreen(page, 'Files');
   await expect(page.getByRole('row', { name: 'Agenda.txt' })).toContainText('Clean');
   await expect(page.getByRole('row', { name: NAME })).toHaveCount(0);
