@@ -21,9 +21,10 @@ void describe('against Dovecot', { skip: isMissing && 'dovecot-imapd is not inst
     await portal.connect('imap', mailbox.connection);
     await portal.sync('imap');
 
-    // Whichever stream runs first meets a message that the other has not yet reported as gone.
     await mailbox.run(`SELECT ${ARCHIVE}`, `MOVE 1 ${HOME}`);
     await mailbox.change('b', Buffer.of());
+    // One stream is held up, so the other meets a message that has not yet been reported as gone.
+    mailbox.throttle();
     await portal.sync('imap');
     const places = (await portal.rows('email', ['subject', 'folder_name'])).map((row: Row) => [
       row.subject,

@@ -16,7 +16,12 @@ scene('the connection test names what is missing', async (slack, portal) => {
 
   const { actions, warnings } = await connectWith(SCOPES, ADMIN);
   assert.deepEqual(actions, ['remove_link']);
-  for (const gap of [/Messages.*chat:write/, /Files.*bot's.*files:write/, /groups.*usergroups:read/, /Sign-ins.*admin/]) {
+  for (const gap of [
+    /Messages.*chat:write/,
+    /Files.*bot's.*files:write/,
+    /groups.*usergroups:read/,
+    /Sign-ins.*admin/,
+  ]) {
     assert.match(warnings.join('\n'), gap);
   }
   await sync();
@@ -47,11 +52,11 @@ scene('users and groups follow the workspace, past empty pages', async (slack, p
     [true, false, true, true],
     'a guest is not staff',
   );
-  const finance = async () => JSON.stringify(await portal.rows('group', ['members'], { name: 'Finance' }));
-  assert.match(await finance(), /"members":2/);
+  const finance = async () => (await portal.rows('group', ['members'], { name: 'Finance' }))[0]?.members;
+  assert.deepEqual(await finance(), ['Dana Reed', 'Sam Admin']);
   slack.workspace.groups[0]?.users.pop();
   await sync();
-  assert.match(await finance(), /"members":1/);
+  assert.deepEqual(await finance(), ['Sam Admin']);
 });
 
 scene('running totals replace each other, and apps come and go', async (slack) => {

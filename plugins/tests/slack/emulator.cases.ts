@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createEmulator } from 'emulate';
+import { eventually } from '../../../plugin-sdk/conformance/portal.ts';
+import { Service } from '../../../plugin-sdk/conformance/service.ts';
 import { CARDS, file, message, sharedPortal, sync } from './scene.ts';
 import type { Json } from './workspace.ts';
 
@@ -15,10 +17,18 @@ const SEED = {
   },
 };
 
+/** Left to itself it would write `localhost` into its links. Fails if another process takes the port meanwhile. */
+async function startEmulator() {
+  const probe = new Service();
+  const baseUrl = await probe.listen(() => ({}));
+  await probe.stop();
+  return createEmulator({ service: 'slack', port: Number(new URL(baseUrl).port), baseUrl, seed: SEED });
+}
+
 void test('it syncs, removes and restores against the npm package emulate', async (context) => {
-  const [portal, emulator] = [sharedPortal(), await createEmulator({ service: 'slack', port: 0, seed: SEED })];
+  const [portal, emulator] = [sharedPortal(), await eventually(startEmulator)];
   context.after(() => emulator.close());
-  const url = emulator.url.replace('localhost', '127.0.0.1');
+  const { url } = emulator;
   const headers = { authorization: `Bearer ${admin_token}` };
   async function call<T = Record<string, string>>(method: string, args: Record<string, string> = {}): Promise<T> {
     const reply = await fetch(`${url}/api/${method}`, { method: 'POST', headers, body: new URLSearchParams(args) });
@@ -36,7 +46,11 @@ void test('it syncs, removes and restores against the npm package emulate', asyn
 
   await portal.useNewTenant();
   const urls = { site_url: url, files_url: url, downloads_url: url, audit_url: url };
-  await portal.connect('slack', { credential: 'tokens', values: { ...urls, bot_token, admin_token }, backfill_days: 1 });
+  await portal.connect('slack', {
+    credential: 'tokens',
+    values: { ...urls, bot_token, admin_token },
+    backfill_days: 1,
+  });
   await sync();
   assert.match(JSON.stringify(await message('reply')), /dana@acme\.example/);
   await call('chat.update', { channel, ts, text: `parent ${CARDS}` });

@@ -69,9 +69,6 @@ scene('a file behind a link in mail is scanned', async (slack, portal) => {
   await sync();
   const email = String((await one('email', [], {})).entity_id);
   const { rows } = await portal.api<{ rows: Row[] }>('GET', `/emails/${email}/linked_files`);
-  assert.deepEqual(
-    rows.map(({ name }) => name),
-    ['linked.txt'],
-  );
-  assert.equal((await file('linked.txt')).entity_security_result, 'dlp');
+  const { entityId, entity_security_result } = await file('linked.txt');
+  assert.deepEqual([rows.map((row) => row.entityId), entity_security_result], [[entityId], 'dlp']);
 });

@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
-import { CARDS, connect, message, one, scene, sync, table } from './scene.ts';
+import { CARDS, connect, message, scene, sharedPortal, sync, table } from './scene.ts';
 import { ADMIN, BOT, DANA, ROBIN } from './workspace.ts';
 
-const bodies = async () => (await table('message', 'body')).flat();
+async function bodies(): Promise<unknown[]> {
+  const read = async (id: unknown) => (await sharedPortal().api('GET', `/messages/${String(id)}/text`)).text;
+  return (await Promise.all((await table('message', 'entity_id')).flat().map(read))).sort();
+}
 
 scene('markup becomes text, and blocks and attachments are read', async (slack) => {
   slack.workspace.post('see <https://partner.example/?a=1&amp;b=2|the plan> in <#C1|sales>, <!here> 1 &lt; 2');
@@ -27,17 +30,18 @@ scene('each channel has its exposure, and the bot joins only if it may', async (
   workspace.post('not-joined');
   workspace.post('not-invited', { channel: workspace.addChannel('board', { is_private: true, members: [DANA] }) });
   await connect(slack, slack.form('oauth', { joins_channels: false }));
-  assert.deepEqual(await table('message', 'body', 'exposure'), [
-    ['among-us', 'private'],
-    ['from-outside', 'external'],
-    ['to-all', 'internal'],
-  ]);
+  const [read, exposure] = [
+    ['among-us', 'from-outside', 'to-all'],
+    async (body: string) => (await message(body)).exposure,
+  ];
+  assert.deepEqual(await bodies(), read);
+  assert.deepEqual(await Promise.all(read.map(exposure)), ['private', 'external', 'internal']);
   assert.match(JSON.stringify(await message('from-outside')), /robin@partner\.example/);
 
   Object.assign(workspace.channel(invited) ?? {}, { is_ext_shared: true });
   await sync();
   await sync();
-  assert.equal((await one('message', ['exposure'], { body: 'among-us' })).exposure, 'external');
+  assert.equal(await exposure('among-us'), 'external');
 });
 
 scene('replies to an old thread are found, edited and deleted, by the admin if bots may not', async (slack) => {

@@ -35,11 +35,9 @@ impl Seen {
     fn new(channel: &Channel, message: &Value) -> Self {
         let files: Vec<_> = message.list("files").iter().map(|file| [file.text("id"), file.text("mode")]).collect();
         let parts = json!([super::markup::whole_text(message), files, channel.is_private, channel.is_shared]);
-        Self(
-            fingerprint(&parts.to_string()),
-            message.number("reply_count").unwrap_or(0),
-            message.text("latest_reply").into(),
-        )
+        let replies = message.number("reply_count").unwrap_or(0);
+        let last = if replies > 0 { message.text("latest_reply").max(message.text("ts")) } else { "" };
+        Self(fingerprint(&parts.to_string()), replies, last.into())
     }
 }
 
