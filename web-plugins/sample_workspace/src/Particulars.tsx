@@ -11,7 +11,9 @@ const LABELS = {
 export default function Particulars({ request }: ProfileTabPanelProps) {
   return (
     <Stack gap="3">
-      <Notice>The sample workspace is made up. Actions on it work as on a real service, and change nothing else.</Notice>
+      <Notice>
+        The sample workspace is made up. Actions on it work as on a real service, and change nothing else.
+      </Notice>
       <Facts request={request} labels={LABELS} empty="This did not come from the sample workspace." />
     </Stack>
   );
