@@ -1,5 +1,5 @@
 import type { ProfileTabPanelProps } from '@postern/ui';
-import { Facts } from '../../google_mail/src/Facts';
+import { Facts } from '../../shared/src/Facts';
 
 const LABELS = {
   site: 'Site',

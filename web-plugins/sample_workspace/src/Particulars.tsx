@@ -1,5 +1,5 @@
 import { Notice, Stack, type ProfileTabPanelProps } from '@postern/ui';
-import { Facts } from '../../google_mail/src/Facts';
+import { Facts } from '../../shared/src/Facts';
 
 const LABELS = {
   home: 'Belongs in',

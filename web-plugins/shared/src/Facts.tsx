@@ -1,4 +1,4 @@
-// Google Drive's panel uses this too.
+// The panel of most connectors: what the service says of an entity, as a list.
 import {
   FieldItem,
   FieldList,
