@@ -71,6 +71,10 @@ test('each slot passes its props, and a frame follows its content and the colour
   await expect(page.getByTitle('As a widget').contentFrame().getByText('Given')).toHaveText(
     'Given {"apiVersion":1,"app":{"name":"quill","label":"Quill","version":"1.0.0"}}',
   );
+  for (const dashboard of ['main', 'apps/quill']) {
+    await page.goto(new URL(`/t/acme/dashboards/${dashboard}`, page.url()).href);
+    await expect(page.getByTitle('As a widget').contentFrame().getByText('Given')).toContainText('"name":"quill"');
+  }
 
   await openScreen(page, 'Emails');
   await uploadAndOpen(page, { subject: 'Lunch' });

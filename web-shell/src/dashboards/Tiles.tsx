@@ -13,7 +13,9 @@ function TileView({ figure, previous, note }: Tile) {
   const { label, count } = figure;
   return (
     <Surface flex="1" position="relative" px="4" py="3" _hover={{ borderColor: 'border.emphasized' }}>
-      <Text color="fg.muted">{label}</Text>
+      <Text color="fg.muted" fontSize="xs" fontWeight="medium">
+        {label}
+      </Text>
       <Anchor
         to={rowsPath(figure.query)}
         aria-label={`${label}: ${exactly(count)}`}

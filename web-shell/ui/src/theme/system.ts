@@ -40,9 +40,13 @@ const field = { bg: 'bg.panel', borderColor: 'gray.border' };
 
 const own = defineConfig({
   globalCss: {
-    html: { colorScheme: 'light', '&.dark': { colorScheme: 'dark' } },
+    html: {
+      colorScheme: 'light',
+      '&.dark': { colorScheme: 'dark' },
+      _print: { zoom: 0.75, bg: 'white', printColorAdjust: 'exact' },
+    },
     body: { fontSize: 'sm' },
-    '@media print': { html: { zoom: 0.75, bg: 'white', printColorAdjust: 'exact' }, section: { breakInside: 'avoid' } },
+    section: { _print: { breakInside: 'avoid' } },
     '*::selection': { bg: 'accent.emphasized' },
     ':focus-visible': { outline: '2px solid', outlineColor: 'accent.focusRing', outlineOffset: '1px' },
     'svg.lucide': { boxSize: '4', flexShrink: 0, strokeWidth: 1.75 },
