@@ -74,5 +74,16 @@ test('an admin connects a mailbox, sees its mail scanned, and quarantines and re
   await submit(page, 'Release');
   await expect(bar).toContainText('Release: 1 done');
   expect(await dovecot.countMessages()).toBe(3);
+
+  await dovecot.changePassword('another');
+  await page.goto(`${ownPortal.url}/t/acme/apps/imap`);
+  // Dovecot notices the new password within a second or so.
+  await expect(async () => {
+    await press(page, 'Sync now');
+    expect(await connection.innerText()).toContain('Needs attention');
+  }).toPass();
+  await openScreen(page, 'Events');
+  await row('Connection trouble').getByRole('link').click();
+  await expect(page.getByRole('region', { name: 'The connection' })).toContainText('Needs attention');
   expect(ownPortal.output).not.toContain(MAILBOX_PASSWORD);
 });

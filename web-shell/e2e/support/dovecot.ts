@@ -48,6 +48,11 @@ export class Dovecot {
     await rename(path.join(inbox, 'tmp', name), path.join(inbox, 'new', name));
   }
 
+  async changePassword(password: string) {
+    const users = path.join(this.server.folder, 'users');
+    await writeFile(users, (await readFile(users, 'utf8')).replace(MAILBOX_PASSWORD, password));
+  }
+
   private async files() {
     const folders = ['new', 'cur'].map((part) => path.join(this.server.folder, 'mail', MAILBOX, part));
     const listed = folders.map(async (folder) => (await readdir(folder)).map((name) => path.join(folder, name)));

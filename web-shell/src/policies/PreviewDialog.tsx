@@ -37,7 +37,7 @@ const wordsOf = ({ has_mail, label }: AppPolicies) =>
         pastHelp: 'Otherwise the policy acts only on mail that arrives from now on. A quarantine can be undone.',
       }
     : {
-        what: `Each item that was read from ${label} in that time, as it stands now`,
+        what: `Each item read from ${label} in that time`,
         none: 'Nothing in that time falls under it.',
         allLeft: 'It would have left all of it alone.',
         partial: 'There is too much to examine it all. This covers 2,000 items, flagged and exposed ones first.',
@@ -138,7 +138,7 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
               {treatmentsOf(app).map((treatment) => {
                 const { done } = treatmentIn(app, treatment);
                 return (
-                  <Surface key={treatment} flex="1" minW="28" px="3" py="2">
+                  <Surface key={treatment} flex="1" minW="28" px="3" py="2" display="grid" alignContent="space-between">
                     <Box as="dt" color="fg.muted">
                       {done}
                     </Box>
