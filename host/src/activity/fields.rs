@@ -1,6 +1,6 @@
 //! What queries can ask of logins, file events and OAuth grants.
 
-use crate::query::{EntityTable, Field};
+use crate::query::{EntityTable, Field, Scope};
 
 inventory::submit!(EntityTable {
     id: "login",
@@ -10,7 +10,7 @@ inventory::submit!(EntityTable {
     app: Some("logins.app_id"),
     usual_columns: &["at", "user", "is_success", "ip_address", "city", "country", "source"],
     usual_condition: Some("user"),
-    fields: |_| vec![
+    fields: |scope| vec![
         Field::time("at", "Time", "logins.at"),
         Field::folded("user", "User", "logins.user_key").width(260),
         Field::boolean("is_success", "Successful", "logins.is_success"),
@@ -22,7 +22,7 @@ inventory::submit!(EntityTable {
         Field::ascii("application", "Application", "logins.application").nullable(),
         Field::ascii("user_agent", "Browser", "logins.user_agent").nullable(),
         Field::number("count", "Times", "logins.count"),
-        Field::folded("source", "App", "logins.app_id").width(140),
+        source(scope, "logins.app_id"),
     ],
     ..EntityTable::PLAIN
 });
@@ -35,7 +35,7 @@ inventory::submit!(EntityTable {
     app: Some("file_events.app_id"),
     usual_columns: &["at", "user", "description", "file_name", "ip_address", "source"],
     usual_condition: Some("user"),
-    fields: |_| {
+    fields: |scope| {
         let file = |column: &str| {
             format!(
                 "SELECT MAX(f.{column}) FROM items i CROSS JOIN files f WHERE i.tenant_id = file_events.tenant_id
@@ -50,7 +50,7 @@ inventory::submit!(EntityTable {
             Field::text("file_name", "File", file("name"), file("name_fold")).nullable().width(280),
             Field::id("file_id", "File's id", file("id")).nullable(),
             Field::folded("ip_address", "IP address", "file_events.ip_address").nullable().width(150),
-            Field::folded("source", "App", "file_events.app_id").width(140),
+            source(scope, "file_events.app_id"),
         ]
     },
     ..EntityTable::PLAIN
@@ -64,7 +64,7 @@ inventory::submit!(EntityTable {
     app: Some("oauth_grants.app_id"),
     usual_columns: &["granted_at", "app_name", "user", "scopes", "is_revoked"],
     usual_condition: Some("app_name"),
-    fields: |_| vec![
+    fields: |scope| vec![
         Field::time("granted_at", "Granted", "oauth_grants.granted_at"),
         Field::text("app_name", "Application", "oauth_grants.app_name", "oauth_grants.app_name_fold"),
         Field::ascii("client_id", "Client id", "oauth_grants.client_id"),
@@ -73,7 +73,11 @@ inventory::submit!(EntityTable {
         Field::ascii("scopes", "Scopes", "oauth_grants.scopes").width(360),
         Field::time("last_seen_at", "Last seen", "oauth_grants.last_seen_at"),
         Field::boolean("is_revoked", "Revoked", "oauth_grants.is_revoked"),
-        Field::folded("source", "App", "oauth_grants.app_id").width(140),
+        source(scope, "oauth_grants.app_id"),
     ],
     ..EntityTable::PLAIN
 });
+
+fn source(scope: &Scope, column: &str) -> Field {
+    Field::folded("source", "App", column).width(140).offering(crate::query::config::sources(scope.tenant))
+}

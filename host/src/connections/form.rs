@@ -110,7 +110,7 @@ fn read(field: &Field, given: &Value) -> std::result::Result<Value, String> {
         return Err(format!("at most {MAX_VALUE_BYTES} bytes"));
     }
     let (value, expected): (Option<Value>, _) = match field.kind {
-        FieldKind::Text if text.starts_with("-----BEGIN ") => {
+        FieldKind::Text | FieldKind::Secret if text.starts_with("-----BEGIN ") => {
             (Some(text.split_whitespace().collect::<Vec<_>>().join(" ").into()), "PEM")
         }
         FieldKind::Text | FieldKind::Secret => {

@@ -177,7 +177,8 @@ pub async fn ids(tx: &mut TenantTx, app_id: &str) -> Result<Vec<Id>> {
 /// Removes it with its secrets and cursors. What it brought in stays.
 pub async fn remove(tx: &mut TenantTx, actor: &Actor, id: Id) -> Result<()> {
     let text = "SELECT (SELECT COUNT(*) FROM email_copies WHERE tenant_id = $tenant AND connection_id = $1 AND is_quarantine)
-                     + (SELECT COUNT(*) FROM items WHERE tenant_id = $tenant AND connection_id = $1 AND hold IN ('quarantine', 'tombstone'))";
+                     + (SELECT COUNT(*) FROM items WHERE tenant_id = $tenant AND connection_id = $1 AND receipt IS NOT NULL
+                        AND receipt_for <> 'vault' AND NOT is_deleted)";
     let held: i64 = tx.scalar(sql!(text, id)).await?;
     if held > 0 {
         let detail = format!(

@@ -54,6 +54,11 @@ macro_rules! leave {
     };
 }
 
+async fn lock_directory(tx: &mut TenantTx) -> Result<()> {
+    tx.execute(sql!("UPDATE tenants SET revision = revision WHERE id = $tenant")).await?;
+    Ok(())
+}
+
 async fn change_members(tx: &mut TenantTx, statement: postern_store::Statement) -> Result<()> {
     if tx.execute(statement).await? > 0 { tenants::mark_changed(tx).await } else { Ok(()) }
 }
@@ -80,14 +85,20 @@ pub async fn store_group(tx: &mut TenantTx, connection: Id, group: &Group) -> Re
 }
 
 async fn store(tx: &mut TenantTx, connection: Id, kind: EntryKind, account: &Account) -> Result<Id> {
-    // Locks out every other change to the directory.
-    tx.execute(sql!("UPDATE tenants SET revision = revision WHERE id = $tenant")).await?;
+    lock_directory(tx).await?;
     let text = "SELECT entry_id, name, addresses FROM app_accounts
                 WHERE tenant_id = $tenant AND connection_id = $1 AND provider_id = $2 AND kind = $3";
     let known: Option<(Option<Id>, String, Json<Vec<String>>)> =
         tx.optional(sql!(text, connection, account.provider_id, kind)).await?;
-    let (linked, name, Json(addresses)) = known.unwrap_or_default();
+    let (mut linked, name, Json(addresses)) = known.unwrap_or_default();
     let now = Named::new(&account.name, &account.addresses);
+    if linked.is_none() && now.addresses.is_empty() {
+        // A vendor's apps each report the same group. A name alone says nothing: anybody can give a group any.
+        let text = "SELECT a.entry_id FROM connections c CROSS JOIN app_accounts a
+                    WHERE c.tenant_id = $tenant AND a.tenant_id = $tenant AND a.connection_id = c.id AND a.provider_id = $1
+                      AND a.kind = $2 AND a.name = $3 AND a.entry_id IS NOT NULL";
+        linked = tx.column(sql!(text, account.provider_id, kind, now.name)).await?.pop();
+    }
     let entry = if account.is_guest { None } else { merge(tx, kind, linked, &Named { name, addresses }, &now).await? };
     let id = tx
         .scalar(sql!(
@@ -113,6 +124,7 @@ async fn store(tx: &mut TenantTx, connection: Id, kind: EntryKind, account: &Acc
 }
 
 pub async fn remove(tx: &mut TenantTx, connection: Id, kind: Kind, provider_id: &str) -> Result<()> {
+    lock_directory(tx).await?;
     let kind = if kind == Kind::Group { EntryKind::Group } else { EntryKind::User };
     let text = "UPDATE app_accounts SET is_removed = TRUE
                 WHERE tenant_id = $tenant AND connection_id = $1 AND provider_id = $2 AND kind = $3 RETURNING id";

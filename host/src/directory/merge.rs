@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use postern_store::{Id, Json, TenantTx, fold, sql};
+use postern_store::{Id, Json, TenantTx, sql};
 
 use super::{DirectoryEntry, EntryFields, EntryKind, MAX_ALIASES, rows};
 use crate::{address, error::Result, tenants};
@@ -39,12 +39,8 @@ pub async fn merge(
     let text = "SELECT address, entry_id FROM directory_addresses WHERE tenant_id = $tenant AND address IN (SELECT key FROM $pairs)";
     let holders: BTreeMap<String, Id> = tx.all(sql!(text, Json(keys))).await?.into_iter().collect();
 
-    let mut candidates =
+    let candidates =
         Vec::from_iter(linked.into_iter().chain(now.addresses.iter().filter_map(|one| holders.get(one).copied())));
-    if kind == EntryKind::Group && now.addresses.is_empty() {
-        let text = "SELECT id FROM directory_entries WHERE tenant_id = $tenant AND kind = 'group' AND name_fold = $1";
-        candidates.extend(tx.column::<Id>(sql!(text, fold(&now.name))).await?);
-    }
     let mut found = None;
     for id in candidates {
         found = rows::read(tx, id).await?.filter(|entry| entry.fields.kind == kind);

@@ -22,12 +22,12 @@ fn type_of(item: &Item, objection: Option<&str>) -> Option<EventType> {
 }
 
 /// Why it needs no more work, if that is so.
-fn remedy(item: &Item) -> Option<&'static str> {
+fn remedy(item: &Item, objection: Option<&str>) -> Option<&'static str> {
     match item.hold {
         _ if item.is_deleted => Some("It has been deleted."),
-        Some(Hold::Quarantine) => Some("It is in quarantine."),
+        Some(Hold::Quarantine) if item.is_out_of_use() => Some("It is in quarantine."),
         Some(Hold::Tombstone) => Some("It has been replaced by a notice."),
-        Some(Hold::Vault) if !item.exposure.is_outside() => Some("It is in its owner's vault."),
+        Some(Hold::Vault) if !item.exposure.is_outside() && objection.is_none() => Some("It is in its owner's vault."),
         _ => None,
     }
 }
@@ -35,7 +35,7 @@ fn remedy(item: &Item) -> Option<&'static str> {
 /// `objection` names a rule that has fired and is not yet satisfied. Safe to repeat.
 pub async fn raise(tx: &mut TenantTx, item: &Item, objection: Option<&str>) -> Result<()> {
     let (system, existing) = (Actor::system(), lock_of_entity(tx, item.id).await?);
-    let (event_type, remedy) = (type_of(item, objection), remedy(item));
+    let (event_type, remedy) = (type_of(item, objection), remedy(item, objection));
     let Some(event_type) = event_type.filter(|_| remedy.is_none()) else {
         let Some(event) = existing.filter(|event| event.state.is_open()) else { return Ok(()) };
         let was_exposure = item.verdict == Verdict::Dlp || event.event_type == EventType::Exposure;

@@ -93,7 +93,7 @@ impl Job for LinkJob {
             let text = "INSERT INTO linked_files (tenant_id, email_id, item_id) VALUES ($tenant, $1, $2) ON CONFLICT DO NOTHING";
             tx.execute(sql!(text, self.email, id)).await?;
             if let Some(item) = super::lock(&mut tx, id).await? {
-                tell_emails(&mut tx, &item).await?;
+                tell_emails(&mut tx, &item, Some(self.email)).await?;
             }
         }
         if let Some(wait) = again.filter(|_| self.tries < MAX_TRIES) {
@@ -109,17 +109,19 @@ impl Job for LinkJob {
     }
 }
 
-/// Once the file is harmless again, a rescan of the email no longer counts it.
-pub async fn tell_emails(tx: &mut TenantTx, file: &Item) -> Result<()> {
-    let text = "SELECT email_id FROM linked_files WHERE tenant_id = $tenant AND item_id = $1";
-    for email in tx.column(sql!(text, file.id)).await? {
-        match file.verdict {
-            Verdict::Malware | Verdict::Phishing => {
-                later::add(tx, email, &file.id.to_string(), result_for(file)).await?
-            }
-            Verdict::Pending => {}
-            _ => later::forget(tx, email, &file.id.to_string()).await?,
-        }
+/// Tells that email, or all that link to the file. Once it is harmless again, their rescans no longer count it.
+pub async fn tell_emails(tx: &mut TenantTx, file: &Item, only: Option<Id>) -> Result<()> {
+    let source = file.id.to_string();
+    if !matches!(file.verdict, Verdict::Malware | Verdict::Phishing) {
+        return if file.verdict == Verdict::Pending { Ok(()) } else { later::forget(tx, &source).await };
+    }
+    let text = "SELECT email_id FROM linked_files WHERE tenant_id = $tenant AND item_id = $1 ORDER BY email_id";
+    let emails = match only {
+        Some(email) => vec![email],
+        None => tx.column(sql!(text, file.id)).await?,
+    };
+    for email in emails {
+        later::add(tx, email, &source, result_for(file)).await?;
     }
     Ok(())
 }

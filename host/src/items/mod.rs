@@ -15,7 +15,7 @@ pub use exposure::Exposure;
 use postern_plugin_sdk::{self as wire, Ability, Change, ChatPlace, FileContent, Hint, Kind, Known};
 use postern_store::{Id, Json, TenantDb, TenantTx, Time, sql, words};
 use serde_json::{Map, Value};
-pub use store::{Reading, remove, store};
+pub use store::{Reading, give_up_on, remove, store};
 
 use crate::{
     access::secrets,
@@ -77,6 +77,7 @@ pub struct Item {
     pub busy_until: Option<Time>,
     pub hold: Option<Hold>,
     pub receipt: Option<Json<Value>>,
+    pub receipt_for: Option<Hold>,
     pub held_from: Option<String>,
     pub held_exposure: Option<Exposure>,
     pub is_restoring: bool,
@@ -137,7 +138,19 @@ impl Item {
 
     /// Whether nobody can use it. A file in the vault is still its owner's.
     pub fn is_out_of_use(&self) -> bool {
-        self.is_deleted || matches!(self.hold, Some(Hold::Quarantine | Hold::Tombstone))
+        self.is_deleted
+            || self.hold == Some(Hold::Tombstone)
+            || self.hold == Some(Hold::Quarantine) && !self.exposure.is_outside()
+    }
+
+    /// Whether an action on it is under way.
+    pub fn is_busy(&self) -> bool {
+        self.busy_until.is_some_and(|until| until > Time::now())
+    }
+
+    /// Whether it is no longer as it was when its receipt was written.
+    pub fn has_left(&self) -> bool {
+        self.is_tombstoned || self.held_from.as_ref() != Some(&self.location)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Brings an item into line with what its connector has just read, and starts whatever follows from the difference.
 
 use bytes::Bytes;
-use postern_plugin_sdk::{Change, Kind};
+use postern_plugin_sdk::{Change, Hint, Kind};
 use postern_store::{Id, TenantDb, TenantTx, Time, jobs::Priority, sql};
 use serde_json::json;
 
@@ -18,7 +18,7 @@ use crate::{
     node::Node,
     plugins::capabilities::Session,
     protection,
-    scan::{Status, job::ScanJob},
+    scan::{Status, job::ScanJob, record},
     sync,
     tenants::TenantContext,
 };
@@ -48,8 +48,7 @@ impl<'a> Reading<'a> {
 
     /// Whether an action on the item, or a later reading, may have made it untrue.
     fn is_overtaken(&self, item: &Item) -> bool {
-        self.acting_on != Some(item.id)
-            && (item.busy_until.is_some_and(|until| until > Time::now()) || item.read_at > self.read_at)
+        self.acting_on != Some(item.id) && (item.is_busy() || item.read_at > self.read_at)
     }
 
     /// An item whose connection was removed passes to the next that finds it.
@@ -66,8 +65,12 @@ impl<'a> Reading<'a> {
     /// The item that an action, running or cut short, may have just given this new id.
     async fn find_moved(&self, tx: &mut TenantTx, report: &Report<'_>) -> Result<Option<Item>> {
         let text = "SELECT id FROM items WHERE tenant_id = $tenant AND receipt IS NOT NULL AND connection_id = $1 AND kind = $2
-                    AND (blob_sha256 = $3 AND (is_restoring OR busy_until > $4) OR kind = 'message' AND is_restoring AND busy_until > $4)";
-        match tx.column(sql!(text, self.connection, report.kind(), report.sha256(), Time::now())).await?.pop() {
+                    AND (blob_sha256 = $3 AND (is_restoring AND held_from = $5 OR busy_until > $4) OR kind = 'message' AND is_restoring AND busy_until > $4)";
+        match tx
+            .column(sql!(text, self.connection, report.kind(), report.sha256(), Time::now(), report.location))
+            .await?
+            .pop()
+        {
             Some(id) => super::lock(tx, id).await,
             None => Ok(None),
         }
@@ -116,34 +119,61 @@ async fn add(tx: &mut TenantTx, reading: &Reading<'_>, report: &mut Report<'_>) 
     scan(tx, id, if is_backfill { Priority::Backfill } else { Priority::Live }).await.map(|()| id)
 }
 
+/// What a report means for an item's hold.
+#[derive(Clone, Copy, PartialEq)]
+enum Whereabouts {
+    InUse,
+    /// What stands for it there must not replace what a restore needs.
+    Held,
+    /// By the action that is reading it back, or by one that was cut short.
+    BeingRestored,
+    /// Somebody has put it back in the service itself.
+    Returned,
+}
+
+impl Whereabouts {
+    fn of(old: &Item, reading: &Reading<'_>, report: &Report<'_>) -> Self {
+        let (is_acting, is_shown) = (reading.acting_on.is_some(), !report.is_tombstoned());
+        let is_in_place = is_shown && old.held_from.as_ref() == Some(&report.location);
+        match old.hold {
+            _ if old.is_restoring && (is_acting || is_in_place) => Self::BeingRestored,
+            None if is_acting && old.receipt.is_some() && !is_in_place => Self::Held,
+            None => Self::InUse,
+            Some(Hold::Vault) if old.location == report.location => Self::InUse,
+            Some(Hold::Vault) => Self::Returned,
+            // No location means that the service no longer had it.
+            Some(_) if is_in_place || is_shown && old.location.is_empty() => Self::Returned,
+            Some(_) => Self::Held,
+        }
+    }
+}
+
 async fn update(tx: &mut TenantTx, reading: &Reading<'_>, report: &Report<'_>, old: &Item) -> Result<()> {
-    let id = old.id;
-    let is_in_place = old.held_from.as_ref() == Some(&report.location) && !report.is_tombstoned();
-    // What stands for it in quarantine must not replace what a restore needs.
-    let is_away = old.receipt.is_some() && !is_in_place && !old.is_restoring && old.hold != Some(Hold::Vault);
-    let is_restored =
-        old.is_restoring && reading.acting_on.is_none() && (is_in_place || old.provider_id != report.file.provider_id);
-    let has_returned = old.hold.is_some() && is_in_place && !old.is_restoring;
-    let has_new_content = !is_away
+    use Whereabouts::{BeingRestored, Held, InUse, Returned};
+    let (id, now, is_file) = (old.id, Whereabouts::of(old, reading, report), report.message.is_none());
+    let has_new_content = now != Held
         && match &report.content {
             Content::Bytes(..) => report.sha256() != old.blob_sha256.as_ref(),
             Content::Unread(_) => report.file.version != old.version,
             Content::Unchanged => false,
         };
-    let is_wider =
-        report.exposure > old.exposure.max(old.held_exposure.filter(|_| old.is_person_decided).unwrap_or_default());
+    let given_back = old.held_exposure.filter(|_| old.is_person_decided && old.hold.is_none());
+    let is_wider = report.exposure > old.exposure.max(given_back.unwrap_or_default());
     let has_outsider = permissions::has_new_outsider(tx, id, &report.permissions).await?;
 
     rows::write_place(tx, id, reading, report).await?;
-    if !is_away {
+    if now != Held {
         rows::write_description(tx, id, reading, report).await?;
         note_version(tx, id, report).await?;
     }
-    if has_returned || is_restored {
-        protection::items::outcomes::end_hold(tx, &Actor::system(), id, has_returned).await?;
+    if now == Returned || now == BeingRestored && reading.acting_on.is_none() {
+        protection::items::outcomes::end_hold(tx, &Actor::system(), id, now == Returned).await?;
     }
-    let is_undecided = has_returned || (has_new_content || is_wider) && !old.is_restoring;
-    if is_undecided || !old.is_restoring && (has_outsider || !is_away && report.file.labels != *old.labels) {
+    if now == InUse && has_new_content && old.hold.is_none() {
+        protection::items::outcomes::drop_receipt(tx, id).await?;
+    }
+    let is_undecided = now == Returned || has_new_content || is_wider;
+    if now != BeingRestored && (is_undecided || has_outsider || now != Held && report.file.labels != *old.labels) {
         let text =
             "UPDATE items SET is_changed = TRUE, is_backfill = FALSE, is_person_decided = is_person_decided AND NOT $2
                     WHERE tenant_id = $tenant AND id = $1";
@@ -156,8 +186,8 @@ async fn update(tx: &mut TenantTx, reading: &Reading<'_>, report: &Report<'_>, o
     if has_new_content {
         rows::write_content(tx, id, reading, report).await?;
     }
-    // A name can change a verdict.
-    if has_new_content || !is_away && report.message.is_none() && report.file.name != old.title {
+    // A name can change a verdict, and no version means that the last change could not be read.
+    if has_new_content || now != Held && is_file && (report.file.name != old.title || old.version.is_empty()) {
         return scan(tx, id, Priority::Live).await;
     }
     protection::on_verdict(tx, reading.tenant, id).await
@@ -200,4 +230,15 @@ pub async fn remove(tx: &mut TenantTx, reading: Reading<'_>, kind: Kind, provide
         Actor::system().record(tx, "item.deleted", &item.id.to_string(), json!({})).await?;
     }
     protection::on_verdict(tx, reading.tenant, item.id).await.map(|()| true)
+}
+
+/// It may have changed, so what was clean is no longer known to be.
+pub async fn give_up_on(tx: &mut TenantTx, reading: Reading<'_>, hint: &Hint, cause: &str) -> Result<()> {
+    let is_item = matches!(hint.kind, Kind::File | Kind::Message);
+    let found = reading.find(tx, entity_type(hint.kind), &hint.provider_id).await?;
+    if let Some(item) = found.filter(|item| is_item && item.receipt.is_none() && !item.is_deleted) {
+        tx.execute(sql!("UPDATE items SET version = '' WHERE tenant_id = $tenant AND id = $1", item.id)).await?;
+        record::store_failure(tx, item.id, cause).await?;
+    }
+    Ok(())
 }

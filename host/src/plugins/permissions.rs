@@ -1,5 +1,6 @@
 //! What a manifest asks for, in words that an admin can say yes or no to.
 
+use postern_plugin_sdk::Ability;
 use postern_registry::{Credential, EntityType, Export, Field, Input, Manifest};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -52,13 +53,19 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
         "Open files for the other engines, which then judge what it says is in them",
     );
     ask(capabilities.feeds, "feeds", false, "Look things up in lists that the operator has Postern download");
-    ask(manifest.is_connector(), "sync", false, "Add mail to this organisation, and its owners to the directory");
-    ask(
-        manifest.exports.contains(&Export::Act),
-        "act",
-        true,
-        "Remove mail from mailboxes and put it back, when someone here asks it to",
-    );
+    let content = content_of(manifest);
+    let syncing = format!("Add {content} to this organisation, and their owners to the directory");
+    ask(manifest.is_connector(), "sync", false, &syncing);
+    for ability in manifest.actions.iter().filter(|_| manifest.exports.contains(&Export::Act)) {
+        let (id, deed) = match ability {
+            Ability::Quarantine | Ability::Vault | Ability::Tombstone | Ability::Junk => {
+                ("act", format!("Move or remove {content}, and put them back"))
+            }
+            Ability::RemoveLink | Ability::RemoveCollaborator => ("act.sharing", "Stop the sharing of files".into()),
+            Ability::RevokeSessions => ("act.sessions", "Sign users out".into()),
+        };
+        ask(true, id, true, &format!("{deed}, when a person or a policy here asks for it"));
+    }
     ask(capabilities.directory, "directory", false, "Read the names and addresses in the directory");
     ask(capabilities.state, "state", false, "Keep data of its own in this organisation");
     ask(capabilities.blobs, "blobs", false, "Read and write the content that it is handed");
@@ -89,6 +96,16 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
     }
     ask(!manifest.panels.is_empty(), "panels", false, "Show panels of its own in the portal");
     all
+}
+
+/// What a connector brings in.
+fn content_of(manifest: &Manifest) -> String {
+    let names = manifest.entity_types.iter().map(|entity_type| match entity_type {
+        EntityType::Email => "emails",
+        EntityType::File => "files",
+        EntityType::Message => "chat messages",
+    });
+    Some(names.collect::<Vec<_>>().join(" and ")).filter(|names| !names.is_empty()).unwrap_or_else(|| "records".into())
 }
 
 /// Whether it both reads content and can reach the network.

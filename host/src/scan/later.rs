@@ -101,9 +101,8 @@ pub async fn add(tx: &mut TenantTx, email: Id, source: &str, result: ScanResult)
     protection::decide_later(tx, email).await
 }
 
-pub async fn forget(tx: &mut TenantTx, email: Id, source: &str) -> Result<()> {
-    let text = "DELETE FROM later_results WHERE tenant_id = $tenant AND email_id = $1 AND source = $2";
-    tx.execute(sql!(text, email, source)).await?;
+pub async fn forget(tx: &mut TenantTx, source: &str) -> Result<()> {
+    tx.execute(sql!("DELETE FROM later_results WHERE tenant_id = $tenant AND source = $1", source)).await?;
     Ok(())
 }
 

@@ -121,10 +121,10 @@ impl Remainder<'_> {
         self.changes.list.iter().filter(is_item).count()
     }
 
-    /// Whether the service has told of any content. Lists of users come however dead its feed is.
+    /// Whether the service has given any content. Lists of users come however dead its feed is.
     pub fn shows_life(&self) -> bool {
-        let mut kinds = self.changes.list.iter().filter_map(identity).map(|(kind, _)| kind);
-        kinds.any(|kind| matches!(kind, Kind::Email | Kind::File | Kind::Message))
+        let is_content = |change: &Change| matches!(change, Change::Email(_) | Change::File(_) | Change::Message(_));
+        self.changes.list.iter().any(is_content)
     }
 
     pub async fn write(&self, tx: &mut TenantTx, session: &mut Session) -> Result<()> {

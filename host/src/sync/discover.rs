@@ -72,7 +72,7 @@ impl Job for DiscoverJob {
                 .await?
             }
         }
-        health::review(&mut tx, self.connection, node.limits.silent_feed()).await?;
+        health::review_soon(&mut tx, self.connection).await?;
         Ok(tx)
     }
 

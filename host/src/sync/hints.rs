@@ -72,10 +72,11 @@ pub async fn add_place(tx: &mut TenantTx, connection: Id, stream: &str, place: &
 /// A listing from the start does not tell what was deleted or unshared while the cursor was dead.
 pub async fn add_known_files(tx: &mut TenantTx, connection: Id, stream: Option<&str>) -> Result<()> {
     let text = upsert!(
-        "SELECT $tenant, $1, stream_id, kind, provider_id, $3, TRUE, 'null', $4, 0 FROM items
-         WHERE tenant_id = $tenant AND connection_id = $1 AND stream_id = COALESCE($2, stream_id) AND kind = 'file' AND NOT is_deleted"
+        "SELECT $tenant, $1, stream_id, kind, provider_id, $4, TRUE, 'null', $5, 0 FROM items
+         WHERE tenant_id = $tenant AND connection_id = $1 AND stream_id BETWEEN $2 AND $3 AND kind = 'file' AND NOT is_deleted"
     );
-    tx.execute(sql!(text, connection, stream, Id::generate(), Time::now())).await?;
+    let (first, last) = (stream.unwrap_or(""), stream.unwrap_or("\u{10ffff}"));
+    tx.execute(sql!(text, connection, first, last, Id::generate(), Time::now())).await?;
     Ok(())
 }
 
@@ -123,16 +124,18 @@ impl Waiting {
         Ok(())
     }
 
-    pub async fn put_off(&self, tx: &mut TenantTx, wait: Duration, error: &str) -> Result<()> {
+    /// Without an `error` it only goes to the back of the line.
+    pub async fn put_off(&self, tx: &mut TenantTx, wait: Duration, error: Option<&str>) -> Result<()> {
         tx.execute(sql!(
-            "UPDATE stream_hints SET due_at = $5, error = $6, failures = failures + 1
+            "UPDATE stream_hints SET due_at = $5, error = $6, failures = failures + $7
              WHERE tenant_id = $tenant AND connection_id = $1 AND stream_id = $2 AND kind = $3 AND provider_id = $4",
             self.connection_id,
             self.stream_id,
             self.kind,
             self.provider_id,
             Time::now() + wait,
-            error
+            error,
+            i64::from(error.is_some())
         ))
         .await?;
         Ok(())

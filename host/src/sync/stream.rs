@@ -18,6 +18,7 @@ use super::{
 use crate::{
     connections::health,
     error::Result,
+    items::{self, Reading},
     jobs::{self, Job, JobKind},
     node::Node,
     plugins::{CallError, capabilities::Session},
@@ -38,6 +39,14 @@ pub struct SyncJob {
     pub chain: Id,
     /// Of its last pages.
     pub failures: u32,
+    /// What goes first in this turn, so that neither can starve.
+    pub owed: Option<Turn>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Turn {
+    Page,
+    OldHints,
 }
 
 inventory::submit!(JobKind::of::<SyncJob>());
@@ -64,10 +73,12 @@ impl Job for SyncJob {
         let Some(session) = super::open_session(&node, &db, self.connection).await? else {
             return Ok(db.begin().await?);
         };
+        let is_page_due = at.poll_at <= Time::now();
         let mut due = hints::due(&db, self.connection, &self.stream, false, HINTS_PER_TURN).await?;
-        if due.is_empty() && at.poll_at > Time::now() {
+        if due.is_empty() && (!is_page_due || self.owed == Some(Turn::OldHints)) {
             due = hints::due(&db, self.connection, &self.stream, true, HINTS_PER_TURN).await?;
-        } else if due.is_empty() {
+        }
+        if is_page_due && (due.is_empty() || self.owed == Some(Turn::Page)) {
             return self.read_page(&node, &db, session, &at).await;
         }
         self.fetch_hints(&node, &db, session, &at, due).await
@@ -101,7 +112,7 @@ impl SyncJob {
         let outcome = node.sandbox.call(&mut session, Export::Sync, &input).await.and_then(|page| check(page, &input));
         let mut page = match outcome {
             Ok(page) => page,
-            Err(error) => return self.end_in_failure(node, db, &mut session, stream, &error).await,
+            Err(error) => return self.end_in_failure(db, &mut session, stream, &error).await,
         };
         let changes = Changes { stream, list: std::mem::take(&mut page.changes), read_at, is_backfill: false };
         let remainder = changes.store_contents(node, &mut session).await?;
@@ -127,9 +138,11 @@ impl SyncJob {
         );
         if tx.execute(moving).await? > 0 {
             remainder.write(&mut tx, &mut session).await?;
-            Self { failures: 0, ..self }.queue_next(&mut tx, Duration::ZERO).await?;
+            Self { failures: 0, owed: (!page.has_more).then_some(Turn::OldHints), ..self }
+                .queue_next(&mut tx, Duration::ZERO)
+                .await?;
             if at.failing_since.is_some() {
-                health::review(&mut tx, connection, node.limits.silent_feed()).await?;
+                health::review_soon(&mut tx, connection).await?;
             }
         }
         super::write_log(&mut tx, &mut session, None).await?;
@@ -145,6 +158,7 @@ impl SyncJob {
         due: Vec<Waiting>,
     ) -> Result<TenantTx> {
         let (stream, ends_at, mut pause) = (&at.definition.0, Time::now() + LONGEST_TURN, Duration::ZERO);
+        let mut is_in_doubt = false;
         for waiting in &due {
             if Time::now() > ends_at {
                 break;
@@ -152,23 +166,35 @@ impl SyncJob {
             session.blobs = Default::default();
             let read_at = Time::now();
             let wanted = Wanted { stream: stream.clone(), hint: waiting.hint(), backfill_since: at.backfill_since };
-            match fetch::run(node, db, &mut session, wanted).await? {
+            let error = match fetch::run(node, db, &mut session, wanted).await? {
                 Ok(list) => {
                     let changes = Changes { stream, list, read_at, is_backfill: waiting.is_backfill };
-                    self.store_fetched(node, db, &mut session, waiting, changes).await?;
+                    let Err(fault) = self.store_fetched(node, db, &mut session, waiting, changes).await else {
+                        continue;
+                    };
+                    tracing::warn!("cannot store what was fetched for {}: {fault}", self.connection);
+                    CallError::Reported(postern_plugin_sdk::Error::failed("it could not be stored"))
                 }
-                Err(error) if error.kind() == Some(ErrorKind::NeedsPerson) => {
-                    return self.end_in_failure(node, db, &mut session, stream, &error).await;
-                }
-                Err(error) if error.kind() == Some(ErrorKind::RetryLater) => {
-                    pause = super::back_off(&error, 0);
-                    break;
-                }
-                Err(error) => put_off(db, &mut session, stream, waiting, &error).await?,
+                Err(error) => error,
+            };
+            put_off(db, &mut session, stream, waiting, &error).await?;
+            match error.kind() {
+                Some(ErrorKind::RetryLater) => pause = super::back_off(&error, 0),
+                Some(ErrorKind::NeedsPerson) => is_in_doubt = true,
+                _ => continue,
             }
+            break;
         }
         let mut tx = db.begin().await?;
-        self.queue_next(&mut tx, pause).await?;
+        // The next page shows whether it is that item or the whole stream that needs a person.
+        let text = "UPDATE streams SET poll_at = 0, is_at_end = FALSE
+                    WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3";
+        if is_in_doubt {
+            tx.execute(sql!(text, self.connection, self.stream, self.chain)).await?;
+        }
+        Self { owed: (is_in_doubt || !pause.is_zero()).then_some(Turn::Page), ..self }
+            .queue_next(&mut tx, pause)
+            .await?;
         super::write_log(&mut tx, &mut session, None).await?;
         Ok(tx)
     }
@@ -206,7 +232,6 @@ impl SyncJob {
 
     async fn end_in_failure(
         self,
-        node: &Node,
         db: &TenantDb,
         session: &mut Session,
         stream: &Stream,
@@ -215,7 +240,7 @@ impl SyncJob {
         let (mut tx, connection) = (db.begin().await?, self.connection);
         self.fail(&mut tx, error).await?;
         if error.kind() == Some(ErrorKind::NeedsPerson) {
-            health::review(&mut tx, connection, node.limits.silent_feed()).await?;
+            health::review_soon(&mut tx, connection).await?;
         }
         super::write_log(&mut tx, session, Some(format!("Syncing {} failed: {}", stream.label, error.cause()))).await?;
         Ok(tx)
@@ -249,7 +274,7 @@ impl SyncJob {
     }
 }
 
-/// While the service cannot be reached, nothing is given up.
+/// While the service cannot be reached or needs a person, nothing is given up.
 async fn put_off(
     db: &TenantDb,
     session: &mut Session,
@@ -259,11 +284,15 @@ async fn put_off(
 ) -> Result<()> {
     let (mut tx, cause) = (db.begin().await?, error.cause());
     let what = format!("{} in {}", hint.provider_id, stream.label);
-    let failure = if hint.failures >= MAX_HINT_FAILURES && !super::is_passing(error) {
+    let is_hopeless = !super::is_passing(error) && error.kind() != Some(ErrorKind::NeedsPerson);
+    let failure = if error.kind() == Some(ErrorKind::RetryLater) {
+        hint.put_off(&mut tx, Duration::ZERO, None).await.map(|()| None)?
+    } else if hint.failures >= MAX_HINT_FAILURES && is_hopeless {
         hint.remove(&mut tx).await?;
+        items::give_up_on(&mut tx, Reading::of(session, Time::now()), &hint.hint(), &cause).await?;
         Some(format!("Gave up on {what}: {cause}"))
     } else {
-        hint.put_off(&mut tx, super::back_off(error, hint.failures as u32), &cause).await?;
+        hint.put_off(&mut tx, super::back_off(error, hint.failures as u32), Some(&cause)).await?;
         (hint.failures == 0).then(|| format!("Fetching {what} failed, and will be tried again: {cause}"))
     };
     super::write_log(&mut tx, session, failure).await?;

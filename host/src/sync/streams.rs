@@ -77,7 +77,8 @@ async fn start(tx: &mut TenantTx, connection: Id, only: Option<&str>) -> Result<
         ),
     };
     for stream in tx.column(statement).await? {
-        jobs::enqueue_network(tx, &SyncJob { connection, stream, chain, failures: 0 }, Duration::ZERO).await?;
+        jobs::enqueue_network(tx, &SyncJob { connection, stream, chain, failures: 0, owed: None }, Duration::ZERO)
+            .await?;
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ use postern_store::{Id, Json, sql};
 use super::{Brand, Flags, TenantConfig};
 use crate::{
     address,
+    cache::Cache,
     connections::{self, Configured},
     directory::Directory,
     error::{Error, Result},
@@ -119,7 +120,11 @@ impl TenantContext {
 type TenantRow = (String, bool, i64, Json<Flags>, Json<Brand>, Json<Vec<String>>);
 
 #[derive(Default)]
-pub struct ContextCache(Mutex<HashMap<Id, Arc<TenantContext>>>);
+pub struct ContextCache {
+    contexts: Mutex<HashMap<Id, Arc<TenantContext>>>,
+    /// One reload serves all who need it at once.
+    reloads: Cache<Id, Arc<tokio::sync::Mutex<()>>>,
+}
 
 impl ContextCache {
     pub async fn current(&self, node: &Node, id: Id) -> Result<Arc<TenantContext>> {
@@ -133,8 +138,13 @@ impl ContextCache {
             self.entries().remove(&id);
             return Err(Error::not_found("tenant"));
         };
-        if let Some(cached) = self.entries().get(&id).filter(|cached| cached.revision == revision) {
-            return Ok(cached.clone());
+        let cached = || self.entries().get(&id).filter(|cached| cached.revision >= revision).cloned();
+        if let Some(cached) = cached() {
+            return Ok(cached);
+        }
+        let _turn = self.reloads.update(id, |turn| turn.clone()).lock_owned().await;
+        if let Some(cached) = cached() {
+            return Ok(cached);
         }
         let domains =
             db.column(sql!("SELECT domain FROM tenant_domains WHERE tenant_id = $tenant ORDER BY domain")).await?;
@@ -170,6 +180,6 @@ impl ContextCache {
     }
 
     fn entries(&self) -> MutexGuard<'_, HashMap<Id, Arc<TenantContext>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.contexts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -50,7 +50,10 @@ impl ItemAction {
     /// What is still to do for that treatment.
     pub fn called_for(treatment: Treatment, item: &Item) -> Option<Self> {
         match Self::meant_by(treatment, item.kind).filter(|_| !item.is_out_of_use())? {
-            Self::Vault if item.hold.is_some() => item.exposure.is_outside().then_some(Self::RemoveOutsiders),
+            Self::Quarantine if item.hold == Some(Hold::Vault) => Some(Self::Quarantine),
+            Self::Vault | Self::Quarantine if item.hold.is_some() => {
+                item.exposure.is_outside().then_some(Self::RemoveOutsiders)
+            }
             Self::RemovePublicLink if item.exposure < Exposure::Public => None,
             Self::RemoveOutsiders if !item.exposure.is_outside() => None,
             action => Some(action),
@@ -85,7 +88,10 @@ impl ItemAction {
         let is_useful = |action: &Self| match action {
             Self::Restore => item.receipt.is_some() && !item.is_deleted,
             _ if item.is_out_of_use() => false,
-            _ if action.hold().is_some() => item.hold.is_none(),
+            Self::Quarantine if item.hold == Some(Hold::Vault) => true,
+            _ if action.hold().is_some() => {
+                item.hold.is_none() && (item.receipt.is_none() || item.receipt_for == action.hold())
+            }
             // Otherwise it would do no more than removing the link.
             Self::RemoveOutsiders if access.iter().all(|one| one.exposure != Exposure::External) => false,
             _ => access.iter().any(|one| action.removes(one, None) && one.obstacle(item).is_none()),

@@ -33,9 +33,12 @@ pub(super) async fn enforce(tx: &mut TenantTx, tenant: &TenantContext, item: Ite
     if item.verdict == Verdict::Pending {
         return Ok(());
     }
-    items::links::tell_emails(tx, &item).await?;
-    if item.is_out_of_use() || item.is_restoring {
-        return if item.is_restoring { Ok(()) } else { events::items::raise(tx, &item, None).await };
+    items::links::tell_emails(tx, &item, None).await?;
+    if item.is_restoring && item.is_busy() {
+        return Ok(());
+    }
+    if item.is_out_of_use() {
+        return events::items::raise(tx, &item, None).await;
     }
     let mut case: Case = tx.one(Case::select_item(item.id)).await?;
     let results = if case.needs_results() { record::current_in(tx, item.id).await? } else { Vec::new() };

@@ -22,7 +22,7 @@ use crate::{
         permissions::{self, Access},
     },
     node::Node,
-    protection::{self, outcomes::is_person},
+    protection::{self, Mode, outcomes::is_person},
     scan::Verdict,
     sync::{self, actions::Acted},
     tasks::Outcome,
@@ -134,9 +134,12 @@ fn skipped(why: &str) -> Answer<Outcome> {
 
 /// Whether a policy still wants what it once asked for. New content gets a judgement of its own.
 fn is_still_wanted(item: &Item, action: ItemAction) -> bool {
-    let is_cut_short = action.hold().is_some() && item.receipt.is_some() && item.hold.is_none() && !item.is_restoring;
+    let is_cut_short =
+        item.receipt.is_some() && item.receipt_for == action.hold() && item.hold.is_none() && item.has_left();
     let wanted = item.policy_action.and_then(|treatment| ItemAction::called_for(treatment, item));
-    is_cut_short || !item.is_person_decided && item.verdict != Verdict::Pending && wanted == Some(action)
+    let is_enforced =
+        item.policy_mode == Some(Mode::Protect) && !item.is_person_decided && item.verdict != Verdict::Pending;
+    is_cut_short && !item.is_restoring || is_enforced && wanted == Some(action)
 }
 
 impl Mover<'_> {
@@ -151,8 +154,15 @@ impl Mover<'_> {
         }
         match (action.hold(), item.hold) {
             (Some(wanted), Some(held)) if wanted == held => skipped("It is held already."),
-            (Some(_), Some(held)) => Ok(Err(Acted::Refused(format!("It is held ({held}). Restore it first.")))),
-            (Some(wanted), None) => self.hold(wanted).await,
+            // A restore then brings it back to the vault.
+            (Some(Hold::Quarantine), Some(Hold::Vault)) => {
+                self.drop_receipt().await?;
+                self.hold(Hold::Quarantine).await
+            }
+            (Some(wanted), _) if item.receipt.is_some() && item.receipt_for != Some(wanted) => {
+                Ok(Err(Acted::Refused("It is held in another way, or was about to be. Restore it first.".into())))
+            }
+            (Some(wanted), _) => self.hold(wanted).await,
             (None, _) => self.unshare(action, permission_id).await,
         }
     }
@@ -165,8 +175,8 @@ impl Mover<'_> {
             let prepared = served!(
                 self.hand.act(Action::PrepareHold { provider_id: provider_id.clone(), hold: hold.into() }).await
             );
-            let text = "UPDATE items SET receipt = $2, held_from = location, held_exposure = exposure WHERE tenant_id = $tenant AND id = $1";
-            db.execute(sql!(text, id, Json(&prepared.receipt))).await?;
+            let text = "UPDATE items SET receipt = $2, receipt_for = $3, held_from = location, held_exposure = exposure WHERE tenant_id = $tenant AND id = $1";
+            db.execute(sql!(text, id, Json(&prepared.receipt), hold)).await?;
         }
         db.execute(sql!("UPDATE items SET is_restoring = FALSE WHERE tenant_id = $tenant AND id = $1", id)).await?;
         self.hand.reload().await?;
@@ -178,14 +188,11 @@ impl Mover<'_> {
         }
         let looked = self.hand.look().await?;
         let item = &self.hand.item;
-        let has_left = !self.hand.is_there || item.is_tombstoned || item.held_from.as_ref() != Some(&item.location);
+        let has_left = !self.hand.is_there || item.has_left();
         if let Err(refusal) = answer {
-            // A receipt for what never happened must not vouch later for a file that its owner has deleted.
-            let is_untouched = !has_left && permissions::all(db, id).await?.len() == access_before;
-            if is_first_try
-                && (matches!(refusal, Acted::Gone(_)) || matches!(refusal, Acted::Refused(_)) && is_untouched)
-            {
-                db.execute(sql!("UPDATE items SET receipt = NULL WHERE tenant_id = $tenant AND id = $1", id)).await?;
+            let is_untouched = looked.is_ok() && !has_left && permissions::all(db, id).await?.len() == access_before;
+            if is_first_try && is_untouched && !matches!(refusal, Acted::NotNow(_)) {
+                self.drop_receipt().await?;
             }
             return Ok(Err(refusal));
         }
@@ -262,6 +269,13 @@ impl Mover<'_> {
                 .or(obstacle)
                 .unwrap_or_else(|| self.unconfirmed(&format!("is still open to {}", access.holder())))),
         })
+    }
+
+    async fn drop_receipt(&mut self) -> Result<()> {
+        let mut tx = self.hand.db.begin().await?;
+        outcomes::drop_receipt(&mut tx, self.hand.item.id).await?;
+        tx.commit().await?;
+        self.hand.reload().await
     }
 
     async fn unwanted(&mut self, action: ItemAction, permission_id: Option<&str>) -> Result<Vec<Access>> {

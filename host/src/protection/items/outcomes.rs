@@ -38,6 +38,13 @@ pub async fn end_hold(tx: &mut TenantTx, actor: &Actor, id: Id, has_returned: bo
     actor.record(tx, if has_returned { "item.returned" } else { "item.restored" }, &id.to_string(), json!({})).await
 }
 
+/// A receipt for what never happened must not vouch later for a file that its owner has deleted.
+pub async fn drop_receipt(tx: &mut TenantTx, id: Id) -> Result<()> {
+    let text = "UPDATE items SET hold = NULL, receipt = NULL, held_from = NULL, is_restoring = FALSE WHERE tenant_id = $tenant AND id = $1";
+    tx.execute(sql!(text, id)).await?;
+    Ok(())
+}
+
 async fn mark_tombstone(tx: &mut TenantTx, id: Id, is_tombstoned: bool) -> Result<()> {
     tx.execute(sql!(
         "UPDATE chat_messages SET tombstoned = $2 WHERE tenant_id = $tenant AND id = $1",

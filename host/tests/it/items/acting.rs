@@ -3,7 +3,10 @@
 use serde_json::json;
 
 use super::{CARDS, leaks, policy};
-use crate::support::drive::{collaborator, public_link};
+use crate::support::{
+    drive::{collaborator, public_link},
+    eicar,
+};
 
 with_a_drive! {
     async fn a_restored_file_is_caught_again_only_when_it_is_shared_more_widely(app, drive) {
@@ -60,6 +63,50 @@ with_a_drive! {
         acme.post(&format!("/connections/{}/test", connection["id"].as_str().unwrap()), json!({})).await.ok();
         assert_eq!(acme.profile_of(&id).await["actions"], json!([]));
         assert!(acme.act_on(&id, "quarantine").await.text.contains("cannot_act"));
+    }
+
+    async fn a_quarantined_file_that_turns_up_elsewhere_is_caught_again(app, drive) {
+        let acme = &app.acme;
+        acme.post("/protection/policies", policy(leaks(), "quarantine")).await.ok();
+        for folder in ["finance", "elsewhere"] {
+            drive.put_file("cards.txt", CARDS, &[]);
+            drive.edit("cards.txt", "places", json!([folder]));
+            acme.catch_up().await;
+            assert_eq!((drive.file("cards.txt"), acme.table("file", &["hold"]).await), (json!(null), json!([["quarantine"]])));
+        }
+    }
+
+    async fn the_vault_shelters_neither_a_new_link_nor_malware(app, drive) {
+        let acme = &app.acme;
+        let mut both = policy(json!([{ "type": "verdict", "any_of": ["malware"] }]), "quarantine");
+        both["rules"].as_array_mut().unwrap().push(policy(leaks(), "remove_public_link")["rules"][0].take());
+        drive.add_file("cards.txt", CARDS, &[public_link()]);
+        acme.catch_up().await;
+        acme.act_on(&acme.item_id("cards.txt").await, "vault").await.ok();
+        acme.post("/protection/policies", both).await.ok();
+        drive.share("cards.txt", &[public_link()]);
+        acme.catch_up().await;
+        assert_eq!(acme.table("file", &["hold", "exposure"]).await, json!([["vault", "private"]]));
+        drive.edit("cards.txt", "content", json!({ "bytes": { "text": String::from_utf8(eicar()).unwrap() } }));
+        drive.edit("cards.txt", "version", "2".into());
+        acme.catch_up().await;
+        assert_eq!(acme.table("file", &["hold", "verdict"]).await, json!([["quarantine", "malware"]]));
+    }
+
+    async fn an_unfinished_hold_serves_no_other_and_freezes_nothing(app, drive) {
+        let acme = &app.acme;
+        drive.add_file("notes.txt", "Nothing here.", &[]);
+        let connection = acme.catch_up().await;
+        let id = acme.item_id("notes.txt").await;
+        drive.world().ignores_actions = true;
+        acme.act_on(&id, "quarantine").await.refused(409, "action_failed");
+        assert!(acme.act_on(&id, "vault").await.text.contains("Restore it first"));
+        assert_eq!(acme.delete(&format!("/connections/{}", connection["id"].as_str().unwrap())).await.status, 409);
+        drive.put_file("notes.txt", CARDS, &[]);
+        drive.edit("notes.txt", "places", json!(["elsewhere"]));
+        acme.catch_up().await;
+        let profile = acme.profile_of(&id).await;
+        assert_eq!((&profile["entity_security_result"], &profile["actions"]), (&json!("dlp"), &json!(["vault", "quarantine"])));
     }
 
     async fn inherited_access_is_named_and_the_rest_is_removed(app, drive) {

@@ -40,8 +40,11 @@ with_a_drive! {
     }
 
     async fn a_list_of_some_people_does_not_close_their_domain_to_the_others(app, drive) {
+        app.acme.post("/directory", json!({ "kind": "group", "name": "Finance", "email": "" })).await.ok();
         drive.report(user("Lee", &["lee@subsidiary.example"]));
+        drive.report(group(&["Lee"]));
         app.acme.catch_up().await;
+        assert_eq!(app.acme.table("group", &["member_count"]).await, json!([[0], [1]]), "a namesake is another group");
         let tenant = app.node.tenant(app.acme.id).await.unwrap();
         assert_eq!(tenant.directory.name_of("lee@subsidiary.example"), Some("Lee"));
         assert!(!tenant.directory.knows_domain("subsidiary.example"));

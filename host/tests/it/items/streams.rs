@@ -12,7 +12,7 @@ fn labels(connection: &Value) -> Vec<&str> {
 with_a_drive! {
     async fn one_bad_item_or_stream_stops_nothing_else(app, drive) {
         let acme = &app.acme;
-        drive.world().errors.extend([("bad.txt".into(), "failed"), ("locked".into(), "needs_person")]);
+        drive.world().errors.extend([("bad.txt".into(), "needs_person"), ("locked".into(), "needs_person")]);
         drive.report(json!({ "stream": { "id": "locked", "label": "Locked" } }));
         ["bad.txt", "good.txt"].iter().for_each(|name| drive.add_file(name, "Hello.", &[]));
         let connection = acme.catch_up().await;

@@ -34,9 +34,11 @@ fn receipt(mailbox: &Mailbox, id: &str) -> Result<ActOutput> {
 
 fn delete(mailbox: &Mailbox, id: &str) -> Result<ActOutput> {
     send(&mailbox.api.request("DELETE", &path_of(id))).found()?;
-    match mailbox.outline(id).found()? {
-        Some(_) => Err(Error::unreachable("Gmail accepted the deletion, but still has the message")),
-        None => Ok(ActOutput::default()),
+    match mailbox.outline(id).found() {
+        Ok(None) => Ok(ActOutput::default()),
+        Ok(Some(_)) => Err(Error::unreachable("Gmail accepted the deletion, but still has the message")),
+        // Any other kind of error would tell the host that the message is still in its place.
+        Err(error) => Err(Error::unreachable(format!("Gmail did not confirm the deletion: {}", error.message))),
     }
 }
 

@@ -33,10 +33,10 @@ pub fn read(entity: &Entity, mut search: impl FnMut(&'static str, &str)) -> Resu
         Entity::File(file) => match file.extracted.as_ref().filter(|extracted| !extracted.text.is_empty()) {
             Some(extracted) => {
                 for body in &extracted.text {
-                    search("file", &reader.body(body)?);
+                    search("text", &reader.body(body)?);
                 }
             }
-            None if is_plain_text(file)? => search("file", &reader.blob(file.content)?),
+            None if is_plain_text(file)? => search("text", &reader.blob(file.content)?),
             None => return Ok(Coverage::Nothing),
         },
     }

@@ -74,8 +74,9 @@ CREATE TABLE items (
     read_at BIGINT NOT NULL,
     busy_until BIGINT,
     hold TEXT,
-    -- These three are stored before anything is removed. The last outlasts the hold, as a restore gives it back.
+    -- These four are stored before anything is removed. The last outlasts the hold, as a restore gives it back.
     receipt TEXT,
+    receipt_for TEXT,
     held_from TEXT,
     held_exposure TEXT,
     is_restoring BOOLEAN NOT NULL DEFAULT FALSE,
@@ -149,6 +150,7 @@ CREATE TABLE later_results (
     PRIMARY KEY (tenant_id, email_id, source),
     FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
 );
+CREATE INDEX later_results_source ON later_results (tenant_id, source);
 
 -- Users and groups as each service has them.
 CREATE TABLE app_accounts (
