@@ -31,7 +31,13 @@ const COLUMNS: Column<Schemas['StreamStatus']>[] = [
       </>
     ),
   },
-  { id: 'progress', header: 'Synced', width: '11rem', cell: (stream) => <Progress {...stream} /> },
+  {
+    id: 'progress',
+    header: 'Synced',
+    width: '11rem',
+    // Only content is counted, so a stream of users or sign-ins stays at 0 however much it brings.
+    cell: (stream) => (stream.synced_items + stream.remaining_items > 0 ? <Progress {...stream} /> : '–'),
+  },
   {
     id: 'sync',
     header: 'Last sync',
