@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Budget, Child, Email, Entity, Error, Extracted, File, Result, Settings};
+use crate::{Blob, Budget, Child, Email, Entity, Error, Extracted, File, Result, Settings};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -15,6 +15,9 @@ pub struct ScanInput {
     /// For an unpacking tool.
     #[serde(default)]
     pub budget: Budget,
+    /// For an unpacking tool: what to try on an encrypted file. Never put one in a finding, an error or the log.
+    #[serde(default)]
+    pub passwords: Vec<String>,
     /// What the last call saved when it answered [`ScanOutput::pending`]; `null` at first.
     #[serde(default)]
     pub saved_state: Value,
@@ -64,9 +67,30 @@ pub struct ScanOutput {
     pub extracted: Option<Extracted>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub children: Vec<Child>,
+    /// From a tool that alters attachments: the file to deliver instead. Its findings say what was removed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<Blob>,
+    /// From a tool that alters links: those to lead through the host, in the order of the text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub link_spans: Vec<LinkSpan>,
     /// From a tool with a network capability, in place of everything else.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pending: Option<Pending>,
+}
+
+/// Where a link is written in one of an email's bodies. The host puts a signed address in its place.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct LinkSpan {
+    /// Whether `body` counts among the email's `html` or its `text`.
+    pub is_html: bool,
+    pub body: usize,
+    /// In bytes.
+    pub start: usize,
+    pub end: usize,
+    /// Where it leads: an absolute http or https URL, without HTML's escapes.
+    pub url: String,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -168,6 +168,14 @@ pub struct Tool {
     /// Whether it runs on each file first, and may answer with `extracted` and `children`.
     #[serde(default)]
     pub unpacks: bool,
+    /// Such a tool takes no part in scans. The gateway calls it on its way out, where a policy asks for that.
+    pub alters: Option<Alters>,
+    /// Whether it is also asked about a link at the moment of a click, in an email that holds only that link.
+    #[serde(default)]
+    pub judges_clicks: bool,
+    /// For each banner, the codes of its findings that call for it.
+    #[serde(default)]
+    pub banners: BTreeMap<Banner, Vec<String>>,
     /// It runs only while this flag of the tenant is on.
     pub flag: Option<String>,
     #[serde(default)]
@@ -179,6 +187,21 @@ pub struct Tool {
     pub findings: Vec<Choice>,
     #[serde(default)]
     pub query_fields: Vec<QueryField>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Alters {
+    Links,
+    Attachments,
+}
+
+/// The banners that the host cannot tell by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Banner {
+    LookalikeName,
+    PaymentRequest,
 }
 
 /// A list that the host downloads for the whole deployment, once the operator has enabled it.
