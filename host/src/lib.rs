@@ -30,6 +30,7 @@ pub mod outbound;
 pub mod plugins;
 pub mod protection;
 pub mod query;
+pub mod safeguards;
 pub mod sample;
 pub mod scaffold;
 pub mod scan;

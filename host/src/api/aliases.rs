@@ -12,7 +12,7 @@ use super::{
     findings::{LinkRow, read_links},
     profiles::{OfEntity, Rows, rows},
 };
-use crate::{access::roles::Permission::ReadEntities, entities, error::Result, scan::Verdict};
+use crate::{access::roles::Permission::ReadEntities, entities, error::Result, safeguards::clicks::ClickOutcome, scan::Verdict};
 
 const MAX_CLICKS: usize = 100_000;
 
@@ -34,7 +34,9 @@ struct Click {
     ip_address: Option<String>,
     user_agent: Option<String>,
     verdict: Verdict,
-    is_blocked: bool,
+    outcome: ClickOutcome,
+    /// Whether a program rather than a person seems to have followed it.
+    is_scanner: bool,
 }
 
 /// The clicks on an email's links, newest first

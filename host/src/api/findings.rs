@@ -19,10 +19,11 @@ use crate::{
         file::{self, FileProfile},
     },
     error::{Error, Result},
+    safeguards::clicks,
     scan::{
         Facts, FindingSchema, Verdict,
         record::{self, StoredResult},
-        summary::{self, ToolSummary},
+        summary::{self, ToolStatus, ToolSummary},
     },
 };
 
@@ -70,7 +71,13 @@ async fn sec_entities(
     results.retain(|stored| {
         filter.is_attachment.is_none_or(|wanted| !is_email || wanted == (stored.entity_id != of.entity_id))
     });
-    let tools = summary::by_tool(&results);
+    let mut tools = summary::by_tool(&results);
+    if is_email && clicks::none_got_through(db, of.entity_id).await? {
+        let is_about_links = |one: &ToolSummary| caller.tenant.tool(&one.tool).is_ok_and(|tool| tool.judges_clicks);
+        for tool in tools.iter_mut().filter(|one| one.status == ToolStatus::Found && is_about_links(one)) {
+            tool.status = ToolStatus::FoundNoClick;
+        }
+    }
     Ok(Json(SecurityStack {
         tools,
         unfinished: results.into_iter().filter(|stored| !summary::is_finished(stored)).collect(),

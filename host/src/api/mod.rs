@@ -23,6 +23,7 @@ mod gateway;
 mod imports;
 mod items;
 mod links;
+mod mail_pages;
 mod members;
 mod meta;
 mod openapi;
@@ -93,6 +94,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
 /// Serve it with `ConnectInfo<SocketAddr>`, which sign-in throttling reads.
 pub fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
+        .merge(mail_pages::routes())
         .merge(web::routes())
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(DefaultBodyLimit::max((node.limits.max_json_mb * MB) as usize))

@@ -6,7 +6,7 @@ use postern_store::{Id, Json, Statement, TenantDb, TenantTx, Time, sql, words};
 use serde::{Deserialize, Serialize};
 
 use super::relay::RelayJob;
-use crate::error::Result;
+use crate::{error::Result, safeguards::Safeguards};
 
 words! {
     pub enum DeliveryState {
@@ -27,6 +27,9 @@ words! {
 pub struct Marks {
     pub headers: Vec<(String, String)>,
     pub subject_tag: Option<String>,
+    pub safeguards: Safeguards,
+    /// Whether it brings the attachments that an earlier delivery came without.
+    pub is_second_delivery: bool,
 }
 
 /// By copy. Empty for mail that did not pass through the gateway.
@@ -52,6 +55,26 @@ fn by_copy(mut rows: Vec<(Id, DeliveryState)>) -> HashMap<Id, DeliveryState> {
 
 /// Queues those of the copies that are waiting or held, and gives them.
 pub async fn deliver(tx: &mut TenantTx, email: Id, copies: &[Id], marks: &Marks) -> Result<Vec<Id>> {
+    let mut queued = Vec::new();
+    // An altered copy has links of its own, and so travels alone.
+    for batch in copies.chunks(if marks.safeguards.is_any_on() { 1 } else { usize::MAX }) {
+        queued.extend(deliver_together(tx, email, batch, marks).await?);
+    }
+    Ok(queued)
+}
+
+/// Delivers a copy once more, with its original attachments.
+pub async fn deliver_again(tx: &mut TenantTx, email: Id, copy: Id) -> Result<()> {
+    let text = "SELECT recipient, marks FROM gateway_deliveries WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2 ORDER BY id";
+    let (recipient, Json(mut marks)): (String, Json<Marks>) = tx.one(sql!(text, email, copy)).await?;
+    (marks.safeguards.cleans_attachments, marks.safeguards.asks_for_passwords) = (false, false);
+    marks.is_second_delivery = true;
+    let text = "INSERT INTO gateway_deliveries (tenant_id, email_id, id, copy_id, recipient, state) VALUES ($tenant, $1, $2, $3, $4, 'waiting')";
+    tx.execute(sql!(text, email, Id::generate(), copy, recipient)).await?;
+    deliver_together(tx, email, &[copy], &marks).await.map(drop)
+}
+
+async fn deliver_together(tx: &mut TenantTx, email: Id, copies: &[Id], marks: &Marks) -> Result<Vec<Id>> {
     let (job, mut queued) = (RelayJob { email, batch: Id::generate() }, Vec::new());
     for &copy in copies {
         let text = "UPDATE gateway_deliveries

@@ -1,5 +1,6 @@
 //! The SMTP gateway: `smtp` accepts mail, policy decides each copy through `deliveries`, and `relay` passes it on.
 
+pub mod arc;
 mod deliveries;
 pub mod envelope;
 pub mod queue;
@@ -8,7 +9,7 @@ pub mod settings;
 pub mod smtp;
 mod wire;
 
-pub use deliveries::{DeliveryState, Marks, deliver, hold, read_states, states};
+pub use deliveries::{DeliveryState, Marks, deliver, deliver_again, hold, read_states, states};
 
 pub const APP_ID: &str = "smtp_gateway";
 /// The deployment's setting that holds the address given to `serve --smtp`.

@@ -41,6 +41,15 @@ pub struct Settings {
     pub front_relays: Vec<String>,
     /// Refuse an address that the directory lacks, at a domain where it has any.
     pub refuses_unknown_recipients: bool,
+    /// What graymail gets under a policy in protect mode, for the mail server to file it by.
+    pub graymail: Option<GraymailHeader>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GraymailHeader {
+    pub name: String,
+    pub value: String,
 }
 
 impl Default for Settings {
@@ -54,6 +63,7 @@ impl Default for Settings {
             networks: Vec::new(),
             front_relays: Vec::new(),
             refuses_unknown_recipients: true,
+            graymail: None,
         }
     }
 }
@@ -63,6 +73,7 @@ pub struct Gateway {
     pub settings: Json<Settings>,
     operators_hop: Option<String>,
     journal_token: Option<String>,
+    pub(super) arc: Option<Vec<u8>>,
 }
 
 impl Gateway {
@@ -152,6 +163,9 @@ pub async fn update(node: &Node, tenant: &TenantContext, actor: &Actor, mut sett
             let unusable = |cause| Error::invalid("invalid_hop", format!("Mail cannot be relayed to {hop}: {cause}."));
             tenant.gateway.resolve(node, hop).await.map_err(unusable)?;
         }
+    }
+    if let Some(GraymailHeader { name, value }) = &mut settings.graymail {
+        (*name, *value) = crate::protection::rules::checked_header(name, value)?;
     }
     settings.networks = checked_networks(&settings.networks)?;
     settings.front_relays = checked_networks(&settings.front_relays)?;

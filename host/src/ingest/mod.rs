@@ -6,7 +6,7 @@ pub mod reading;
 mod rows;
 mod sightings;
 pub mod smtp;
-mod twins;
+pub mod twins;
 
 use postern_plugin_sdk::{NewEmail, Stream};
 use postern_store::{Id, TenantDb, Time, blobs, jobs::Priority, sql};

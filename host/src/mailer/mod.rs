@@ -13,3 +13,4 @@ pub use inert::inert;
 pub use mail::Mail;
 pub use outbox::queue;
 pub use relay::{has_relay, require_relay};
+pub use render::escape;

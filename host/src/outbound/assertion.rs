@@ -58,7 +58,7 @@ fn sign(pem: &str, padding: &'static dyn RsaEncoding, header: Value, mut claims:
 }
 
 /// Also as a one-line field leaves it, with its line breaks dropped, turned into spaces or written as `\n`.
-fn pem_block(text: &str, label: &str) -> Option<Vec<u8>> {
+pub fn pem_block(text: &str, label: &str) -> Option<Vec<u8>> {
     let (_, rest) = text.split_once(&format!("-----BEGIN {label}-----"))?;
     let (body, _) = rest.split_once("-----END")?;
     BASE64_STANDARD.decode(body.replace("\\r", "").replace("\\n", "").split_whitespace().collect::<String>()).ok()

@@ -2,7 +2,7 @@
 //! what it resolves to against the operator's rule, just before connecting.
 
 pub mod allowed;
-mod assertion;
+pub mod assertion;
 pub mod http;
 pub mod oauth;
 mod pace;

@@ -192,6 +192,7 @@ async fn trial_call(node: &Node, plugin: &Arc<Plugin>) -> std::result::Result<()
             entity,
             budget: Default::default(),
             saved_state: Default::default(),
+            passwords: Vec::new(),
         };
         crate::scan::check_output(tool, node.sandbox.call(&mut session, Export::Scan, &input).await?)?;
     }

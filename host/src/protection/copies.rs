@@ -9,6 +9,7 @@ use crate::{
     entities::email::RecipientField,
     error::{Error, Result},
     gateway::{self, DeliveryState},
+    safeguards::Alterations,
     scan::Verdict,
 };
 
@@ -90,6 +91,9 @@ pub struct EmailCopy {
     pub restore_decline_reason: Option<String>,
     /// Whether a person has quarantined it, released it or declined to. Policies then leave it alone.
     pub is_person_decided: bool,
+    #[serde(flatten)]
+    #[sqlx(flatten)]
+    pub alterations: Alterations,
     #[serde(skip)]
     pub is_inline: bool,
     /// Whether a connector has found it in a mailbox.
@@ -173,7 +177,7 @@ pub async fn lock_email(tx: &mut TenantTx, email: Id) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn lock(tx: &mut TenantTx, id: CopyId) -> Result<EmailCopy> {
+pub async fn lock(tx: &mut TenantTx, id: CopyId) -> Result<EmailCopy> {
     lock_email(tx, id.email).await?;
     read_in(tx, id.email, Some(id.copy)).await?.pop().ok_or_else(|| Error::not_found("copy"))
 }

@@ -15,6 +15,7 @@ use crate::{
     exceptions,
     gateway::Marks,
     items::Exposure,
+    safeguards::Safeguards,
     scan::{Facts, ScanResult, Status, Verdict},
     tenants::TenantContext,
 };
@@ -22,6 +23,7 @@ use crate::{
 /// The wait before the second, third and fourth scan.
 const RETRY_WAITS: [Duration; 3] = [Duration::from_mins(1), Duration::from_mins(5), Duration::from_mins(15)];
 const NOT_SCANNED_RULE: &str = "Not scanned";
+const PASSWORD_RULE: &str = "Ask for the password";
 const NOT_SCANNED_HEADER: (&str, &str) = ("X-Postern-Not-Scanned", "yes");
 /// What SpamAssassin sets, and so what mail servers already file as junk.
 const JUNK_HEADER: (&str, &str) = ("X-Spam-Flag", "YES");
@@ -35,11 +37,12 @@ pub struct Signal {
     pub codes: Vec<String>,
     /// Whether another scan could end differently.
     is_passing_failure: bool,
+    needs_password: bool,
 }
 
 impl Signal {
     fn plain(verdict: Verdict) -> Self {
-        Self { verdict, tool: String::new(), codes: Vec::new(), is_passing_failure: false }
+        Self { verdict, tool: String::new(), codes: Vec::new(), is_passing_failure: false, needs_password: false }
     }
 }
 
@@ -116,6 +119,7 @@ impl Case {
                 verdict: result.verdict,
                 tool: result.tool.clone(),
                 codes: result.findings.iter().map(|finding| finding.code.clone()).collect(),
+                needs_password: result.needs_password(),
                 is_passing_failure: !matches!(
                     result.status,
                     Status::Finished | Status::TooLarge | Status::Encrypted | Status::NoEngine
@@ -145,13 +149,26 @@ impl Case {
     }
 
     pub fn decide(&self, policy: &PolicyDraft) -> Decision {
+        self.decide_after(policy, false)
+    }
+
+    /// `are_locked_files_out` says that the gateway has delivered it without its password-protected attachments.
+    pub fn decide_after(&self, policy: &PolicyDraft, are_locked_files_out: bool) -> Decision {
         let mut decision = Decision::default();
+        decision.marks.safeguards = Safeguards { asks_for_passwords: false, ..policy.safeguards.0.clone() };
+        let can_withhold = policy.safeguards.asks_for_passwords
+            && self.direction != Direction::Outgoing
+            && !self.facts.as_ref().is_some_and(|facts| facts.is_unalterable);
         let retry_in = usize::try_from(self.scans - 1).ok().and_then(|done| RETRY_WAITS.get(done));
         for signal in &self.signals {
             match (signal.verdict, policy.not_scanned) {
                 (Verdict::Pending, _) => decision.is_open = true,
                 // An item is in its place already, so there is nothing to hold back or to mark.
                 (Verdict::NotScanned, _) if self.exposure.is_some() => {}
+                _ if signal.needs_password && (can_withhold || are_locked_files_out) => {
+                    decision.fire(PASSWORD_RULE, &[], signal);
+                    decision.marks.safeguards.asks_for_passwords = true;
+                }
                 (Verdict::NotScanned, NotScanned::Deliver) => {
                     decision.fire(NOT_SCANNED_RULE, &[], signal);
                     decision.add_header(NOT_SCANNED_HEADER);

@@ -153,7 +153,8 @@ impl<'a> Round<'a> {
                 tenant.policies.first_fitting(&tenant.directory, app_id, case.user(&copy.mailbox), case.direction);
             let policy: &'b _ = stored.map_or_else(|| tenant.policies.default_for(app_id), |policy| &policy.terms);
             let mode = if can_act && !copy.is_backfill { policy.mode } else { Mode::Monitor };
-            Ruling { app_id, policy: &policy.name, mode, decision: case.decide(policy) }
+            let decision = case.decide_after(policy, copy.alterations.password_status.is_some());
+            Ruling { app_id, policy: &policy.name, mode, decision }
         };
         let inline = copy.delivery.map(|_| under(gateway::APP_ID, true));
         let in_mailbox = copy.connector.as_deref().map(|app_id| under(app_id, copy.connector_can_act));
@@ -197,7 +198,7 @@ impl<'a> Round<'a> {
             Treatment::Junk if ruling.app_id != gateway::APP_ID && before < Treatment::Junk => {
                 follow_up::queue(tx, copy.key(), Move::Junk).await?;
             }
-            _ => self.deliver(copy, decision.marks.clone()),
+            _ => self.deliver(copy, self.marks_for(copy, decision)),
         }
         Ok(())
     }
@@ -224,12 +225,23 @@ impl<'a> Round<'a> {
             if copy.has_receipt {
                 follow_up::queue(tx, copy.key(), Move::Restore).await?;
             } else {
-                self.deliveries.entry(ruling.decision.marks).or_default().push(copy.id);
+                self.deliveries.entry(self.marks_for(copy, &ruling.decision)).or_default().push(copy.id);
                 outcomes::restored(tx, &Actor::system(), copy).await?;
             }
             return Ok(true);
         }
         self.leave(tx, copy).await.map(|()| false)
+    }
+
+    /// What a policy adds, and what it alters for the organisation's own people.
+    fn marks_for(&self, copy: &EmailCopy, decision: &Decision) -> Marks {
+        let mut marks = decision.marks.clone();
+        if !copy.is_internal && !marks.safeguards.asks_for_passwords {
+            marks.safeguards = Default::default();
+        }
+        let graymail = self.tenant.gateway.settings.graymail.as_ref().filter(|_| self.case.verdict == Verdict::Graymail);
+        marks.headers.extend(graymail.filter(|_| copy.is_internal).map(|header| (header.name.clone(), header.value.clone())));
+        marks
     }
 
     fn deliver(&mut self, copy: &EmailCopy, marks: Marks) {

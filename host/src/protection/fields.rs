@@ -36,7 +36,7 @@ fn of_quarantine() -> Vec<Field> {
         Field::boolean(
             "is_attachment_restored",
             "Attachments restored",
-            "(c.state = 'restored' AND emails.attachment_count > 0)",
+            "(c.state = 'restored' AND emails.attachment_count > 0 OR c.original_sent_at IS NOT NULL)",
         ),
     ];
     let if_any = [

@@ -18,6 +18,7 @@ use crate::{
     entities::email::Direction,
     error::{Error, Result},
     gateway,
+    safeguards::Safeguards,
     tenants::{self, TenantContext},
 };
 
@@ -101,6 +102,10 @@ pub struct PolicyDraft {
     pub rules: Json<Vec<PolicyRule>>,
     #[serde(default)]
     pub not_scanned: NotScanned,
+    /// For the gateway: how mail is altered on its way to the organisation's own people.
+    #[serde(default)]
+    #[schema(value_type = Safeguards)]
+    pub safeguards: Json<Safeguards>,
 }
 
 impl PolicyDraft {
@@ -118,6 +123,7 @@ impl PolicyDraft {
                 format!("{why} Mail that is not scanned must be delivered."),
             ));
         }
+        self.safeguards.check(tenant, source.is_inline)?;
         if !source.has_mail && (self.not_scanned == NotScanned::Hold || !self.scope.directions.is_empty()) {
             return Err(invalid("Only mail has a direction, or can be held because it was not scanned."));
         }
@@ -166,6 +172,7 @@ impl Policies {
                     scope: Json::default(),
                     rules: Json(rules::defaults(is_inline)),
                     not_scanned: NotScanned::default(),
+                    safeguards: Json::default(),
                 })
             })
         });
@@ -177,6 +184,10 @@ impl Policies {
         let mut policy = PolicyDraft { not_scanned: NotScanned::Deliver, ..self.default_for("").clone() };
         policy.rules.0.truncate(1);
         policy
+    }
+
+    pub fn ask_for_passwords(&self) -> bool {
+        self.stored.iter().any(|policy| policy.terms.safeguards.asks_for_passwords)
     }
 
     pub fn first_fitting(&self, directory: &Directory, app_id: &str, user: &str, way: Direction) -> Option<&Policy> {
@@ -220,15 +231,15 @@ pub async fn save(
         return Err(invalid(format!("An organisation can have at most {MAX_POLICIES} policies.")));
     }
     let (id, terms, now) = (existing.unwrap_or_else(Id::generate), typed.checked(db, tenant).await?, Time::now());
-    let text = "INSERT INTO policies (tenant_id, id, app_id, name, mode, scope, rules, not_scanned, updated_by, updated_at, position)
-                VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+    let text = "INSERT INTO policies (tenant_id, id, app_id, name, mode, scope, rules, not_scanned, updated_by, updated_at, position, safeguards)
+                VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
                 ON CONFLICT (tenant_id, id) DO UPDATE
-                SET app_id = $2, name = $3, mode = $4, scope = $5, rules = $6, not_scanned = $7, updated_by = $8, updated_at = $9";
+                SET app_id = $2, name = $3, mode = $4, scope = $5, rules = $6, not_scanned = $7, updated_by = $8, updated_at = $9, safeguards = $11";
     // An id is beyond every position so far, as its negative is before them.
     let position = if covers_everybody(&terms) { id.0 } else { -id.0 };
-    let PolicyDraft { app_id, name, mode, scope, rules, not_scanned } = &terms;
+    let PolicyDraft { app_id, name, mode, scope, rules, not_scanned, safeguards } = &terms;
     let mut tx = db.begin().await?;
-    tx.execute(sql!(text, id, app_id, name, mode, scope, rules, not_scanned, actor.name, now, position)).await?;
+    tx.execute(sql!(text, id, app_id, name, mode, scope, rules, not_scanned, actor.name, now, position, safeguards)).await?;
     tenants::mark_changed(&mut tx).await?;
     actor.record(&mut tx, "policy.saved", name, json!(terms)).await?;
     tx.commit().await?;

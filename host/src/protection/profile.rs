@@ -5,6 +5,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{CopyState, Mode, RestoreState, copies::EmailCopy};
+use crate::safeguards::{BannerKind, PasswordStatus};
 
 /// Where copies differ, each group of fields is from the copy to which it happened last.
 #[derive(Default, Serialize, ToSchema)]
@@ -19,8 +20,15 @@ pub struct ProtectionFields {
     pub declined_by: Option<String>,
     pub restore_decline_reason: Option<String>,
     pub is_restore_declined: bool,
-    /// Whether it has attachments, and a release gave them back.
+    /// Whether it has attachments, and a release gave them back or their originals were sent.
     pub is_attachment_restored: bool,
+    /// What the tool that rewrites links said, such as `links_replaced`.
+    pub link_replacement: Option<String>,
+    pub smart_banner_category: Option<BannerKind>,
+    /// Names the request for a password.
+    pub password_protected_uuid: Option<String>,
+    pub password_protected_status: Option<PasswordStatus>,
+    pub is_encrypted_attachments_removed: bool,
     /// `protect` if that applied to any copy. Null where no policy applies, as to imported mail.
     pub mta_mode: Option<Mode>,
     /// Whether it was scanned before delivery.
@@ -40,6 +48,7 @@ impl ProtectionFields {
         };
         let (held, asked) = (last(|copy| copy.quarantined_at), last(|copy| copy.restoration_request_dt));
         let (restored, declined) = (last(|copy| copy.restored_at), last(|copy| copy.declined_at));
+        let altered = || copies.iter().map(|copy| &copy.alterations);
         let mut rules: Vec<String> = copies.iter().flat_map(|copy| copy.matched_rules.iter().cloned()).collect();
         rules.sort();
         rules.dedup();
@@ -54,7 +63,12 @@ impl ProtectionFields {
             declined_by: declined.and_then(|copy| copy.declined_by.clone()),
             restore_decline_reason: declined.and_then(|copy| copy.restore_decline_reason.clone()),
             is_restore_declined: copies.iter().any(|copy| copy.restore_state == Some(RestoreState::Declined)),
-            is_attachment_restored: has_attachments && restored.is_some(),
+            is_attachment_restored: has_attachments && restored.is_some() || altered().any(|one| one.original_sent_at.is_some()),
+            link_replacement: altered().find_map(|one| one.link_replacement.clone()),
+            smart_banner_category: altered().filter_map(|one| one.smart_banner_category).min(),
+            password_protected_uuid: altered().find_map(|one| one.password_uuid.clone()),
+            password_protected_status: altered().filter_map(|one| one.password_status).max(),
+            is_encrypted_attachments_removed: altered().any(|one| one.password_status.is_some()),
             mta_mode: copies.iter().filter_map(|copy| copy.policy_mode).max(),
             is_inline_scanning: copies.iter().any(|copy| copy.delivery.is_some()),
             matched_workflows: rules,

@@ -123,17 +123,8 @@ impl RuleAction {
     fn checked(self) -> Result<Self> {
         Ok(match self {
             Self::Header { name, value } => {
-                // Any other field could stand in for one of the message's own, and break its signature.
-                let name = name.trim().to_owned();
-                let is_extension = (3..=MAX_HEADER_NAME_BYTES).contains(&name.len())
-                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-                    && name[..2].eq_ignore_ascii_case("X-");
-                if !is_extension {
-                    return Err(invalid(
-                        "A header's name must begin with X-, and have only letters, digits and hyphens.",
-                    ));
-                }
-                Self::Header { name, value: address::name("header's value", &value)? }
+                let (name, value) = checked_header(&name, &value)?;
+                Self::Header { name, value }
             }
             Self::SubjectTag { tag } if tag.trim().chars().count() > MAX_TAG_CHARS => {
                 return Err(invalid(format!("A subject tag has at most {MAX_TAG_CHARS} characters.")));
@@ -253,6 +244,20 @@ pub fn defaults(can_mark: bool) -> Vec<PolicyRule> {
         rules.extend([mark("Mark suspicious mail", Verdict::Suspicious), mark("Mark spam", Verdict::Spam)]);
     }
     rules
+}
+
+pub fn checked_header(name: &str, value: &str) -> Result<(String, String)> {
+                // Any other field could stand in for one of the message's own, and break its signature.
+                let name = name.trim().to_owned();
+                let is_extension = (3..=MAX_HEADER_NAME_BYTES).contains(&name.len())
+                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+                    && name[..2].eq_ignore_ascii_case("X-");
+                if !is_extension {
+                    return Err(invalid(
+                        "A header's name must begin with X-, and have only letters, digits and hyphens.",
+                    ));
+                }
+                Ok((name, address::name("header's value", value)?))
 }
 
 fn names(what: &str, typed: &[String]) -> Result<Vec<String>> {

@@ -26,6 +26,7 @@ pub(super) struct Question<'a> {
     pub view: View<'a>,
     pub budget: Budget,
     pub saved_state: Value,
+    pub passwords: &'a [String],
 }
 
 pub(super) struct Answer {
@@ -48,7 +49,7 @@ impl Scanner<'_> {
         wire::Tenant { domains: self.tenant.config.domains.clone(), revision: self.tenant.revision, partners_revision }
     }
 
-    pub(super) async fn ask(&self, Question { plugin, tool, view, budget, saved_state }: Question<'_>) -> Answer {
+    pub(super) async fn ask(&self, Question { plugin, tool, view, budget, saved_state, passwords }: Question<'_>) -> Answer {
         let mut session = self.session(plugin);
         if tool.unpacks {
             // Beside the files, there is the text that it extracts.
@@ -62,6 +63,7 @@ impl Scanner<'_> {
             entity: view.to_wire(&mut session, tool),
             budget,
             saved_state,
+            passwords: if tool.unpacks { passwords.to_vec() } else { Vec::new() },
         };
         let outcome =
             self.sandbox.call(&mut session, Export::Scan, &input).await.and_then(|output| check_output(tool, output));

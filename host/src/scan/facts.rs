@@ -16,6 +16,8 @@ pub struct Facts {
     /// The links as engines unwrapped and normalised them.
     pub urls: Vec<String>,
     pub authentication: Option<Authentication>,
+    /// Whether the gateway must pass an email on as it is.
+    pub is_unalterable: bool,
     /// A file's type by its content.
     pub kind: Option<String>,
     /// Of its own macros and those of the files inside it.

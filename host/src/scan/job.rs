@@ -15,6 +15,7 @@ use crate::{
     jobs::{self, Job, JobKind},
     node::Node,
     protection,
+    safeguards::guesses,
     tenants::TenantContext,
 };
 
@@ -34,7 +35,7 @@ impl Job for ScanJob {
         let original = Original::find(&db, self.entity).await?;
         let (scan, attachments) = match &original.unread {
             Some(Json(why)) => (Scan::unread(why.clone()), Vec::new()),
-            None => self.scan(&node, &db, &tenant, &original).await?,
+            None => self.scan(&node, &db, &tenant, &original, &[]).await?,
         };
         let mut tx = db.begin().await?;
         // The content that has replaced it has a job of its own.
@@ -56,23 +57,30 @@ impl Job for ScanJob {
 }
 
 impl ScanJob {
-    /// Also gives the ids of its attachments.
-    async fn scan(
+    /// Also gives the ids of its attachments. Passwords in the message's text are tried beside the `given` ones.
+    pub async fn scan(
         &self,
         node: &Node,
         db: &TenantDb,
         tenant: &Arc<TenantContext>,
         original: &Original,
+        given: &[String],
     ) -> Result<(Scan, Vec<Id>)> {
         let subject = original.read(db, node.limits).await?;
         let attachments =
             if subject.attachments().is_empty() { Vec::new() } else { attachment_ids(db, self.entity).await? };
         let reach = node.reach(tenant.id);
         let scanner = Scanner { sandbox: &node.sandbox, tenant, reach: &reach, stored_as: Some(self.entity) };
-        let scan = match crate::mailer::seal::scan_of_own(node, tenant.id, &subject) {
+        let mut scan = match crate::mailer::seal::scan_of_own(node, tenant.id, &subject) {
             Some(own) => own,
-            None => walk::run(scanner, &subject).await,
+            None => walk::run(scanner, &subject, given).await,
         };
+        if let Some(message) = subject.message().filter(|_| scan.has_locked_file() && tenant.policies.ask_for_passwords()) {
+            let passwords = guesses::beside(given, message);
+            if passwords.len() > given.len() {
+                scan = walk::run(scanner, &subject, &passwords).await;
+            }
+        }
         Ok((scan, attachments))
     }
 }

@@ -1,5 +1,5 @@
-//! Results that come from elsewhere than a scan of the email: its provider's later verdict, or a file that it links
-//! to. They only ever make the verdict worse, and they outlast rescans.
+//! Results that come from elsewhere than a scan of the email: its provider's later verdict, a file that it links
+//! to, or the gateway's alterations. They only ever make the verdict worse, and they outlast rescans.
 
 use std::{sync::Arc, time::Duration};
 
@@ -7,7 +7,7 @@ use postern_plugin_sdk::{LaterResult, LogLevel, LogLine, ScanOutput};
 use postern_store::{Id, Json, TenantDb, TenantTx, fold, jobs::Priority, sql};
 use serde::{Deserialize, Serialize};
 
-use super::{HOST_TOOL, ScanResult, check_output, record};
+use super::{HOST_TOOL, ScanResult, Verdict, check_output, record};
 use crate::{
     error::Result,
     jobs::{self, Job, JobKind},
@@ -93,12 +93,18 @@ pub async fn add(tx: &mut TenantTx, email: Id, source: &str, result: ScanResult)
     if earlier.iter().any(|earlier| earlier.verdict >= result.verdict) {
         return Ok(());
     }
-    let text = "INSERT INTO later_results (tenant_id, email_id, source, result) VALUES ($tenant, $1, $2, $3)
-                ON CONFLICT (tenant_id, email_id, source) DO UPDATE SET result = $3";
-    tx.execute(sql!(text, email, source, Json(&result))).await?;
+    keep(tx, email, source, &result).await?;
     let scan = tx.scalar(sql!("SELECT scans FROM entities WHERE tenant_id = $tenant AND id = $1", email)).await?;
     apply(tx, email, scan, &result).await?;
-    protection::decide_later(tx, email).await
+    if result.verdict == Verdict::Clean { Ok(()) } else { protection::decide_later(tx, email).await }
+}
+
+/// For a result that the present scan has already.
+pub async fn keep(tx: &mut TenantTx, email: Id, source: &str, result: &ScanResult) -> Result<()> {
+    let text = "INSERT INTO later_results (tenant_id, email_id, source, result) VALUES ($tenant, $1, $2, $3)
+                ON CONFLICT (tenant_id, email_id, source) DO UPDATE SET result = $3";
+    tx.execute(sql!(text, email, source, Json(result))).await?;
+    Ok(())
 }
 
 pub async fn forget(tx: &mut TenantTx, email: Id, source: &str) -> Result<()> {

@@ -10,6 +10,7 @@ pub mod learn;
 pub mod record;
 mod remote;
 mod result;
+pub mod single;
 mod subject;
 pub mod summary;
 mod walk;
@@ -57,6 +58,10 @@ impl Scan {
         [&self.own].into_iter().chain(&self.attachments).flat_map(|scanned| &scanned.results)
     }
 
+    pub fn has_locked_file(&self) -> bool {
+        self.results().any(ScanResult::needs_password)
+    }
+
     pub fn verdict(&self) -> Verdict {
         Verdict::of(self.results().map(|result| result.verdict))
     }
@@ -74,11 +79,12 @@ pub struct Scanner<'a> {
 
 /// Never fails: whatever goes wrong becomes a result that says "not scanned", and why.
 pub async fn scan(sandbox: &Sandbox, tenant: &Arc<TenantContext>, reach: &Reach, subject: &Subject) -> Scan {
-    walk::run(Scanner { sandbox, tenant, reach, stored_as: None }, subject).await
+    let passwords = reach.storage.given().map_or(&[][..], |given| &given.passwords);
+    walk::run(Scanner { sandbox, tenant, reach, stored_as: None }, subject, passwords).await
 }
 
 /// Scans a stored entity without keeping anything, and without asking outside engines, whose results stay pending.
 pub async fn rehearse(node: &Node, tenant: &Arc<TenantContext>, entity: Id, subject: &Subject) -> Scan {
     let reach = node.dry_reach(tenant.id);
-    walk::run(Scanner { sandbox: &node.sandbox, tenant, reach: &reach, stored_as: Some(entity) }, subject).await
+    walk::run(Scanner { sandbox: &node.sandbox, tenant, reach: &reach, stored_as: Some(entity) }, subject, &[]).await
 }

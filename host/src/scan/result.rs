@@ -132,6 +132,11 @@ impl ScanResult {
             && (self.status == Status::Encrypted || self.raw_result.as_deref() == Some(Status::Encrypted.as_str()))
     }
 
+    /// Unlike encrypted mail, such a file can be opened for its recipient.
+    pub fn needs_password(&self) -> bool {
+        self.is_encrypted() && self.status == Status::Finished
+    }
+
     pub(super) fn no_engine(entity_type: EntityType) -> Self {
         Self::from_host(
             Status::NoEngine,

@@ -14,6 +14,8 @@ words! {
         Spam = "spam",
         Suspicious = "suspicious",
         Found = "found",
+        /// It has found harmful links, which were rewritten and which nobody has followed.
+        FoundNoClick = "found_no_click",
     }
 }
 

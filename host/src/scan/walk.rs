@@ -21,6 +21,7 @@ use crate::{
     gateway::envelope::Envelope,
     limits::MB,
     plugins::{Plugin, capabilities::Blobs},
+    safeguards,
     sender::{history, hops::Trusted},
 };
 
@@ -30,10 +31,10 @@ const MAX_LINKS: usize = 5000;
 /// Of the files inside one entity, only the worst results are kept.
 const MAX_INNER_RESULTS: usize = 200;
 
-pub(super) async fn run(scanner: Scanner<'_>, subject: &Subject) -> Scan {
+pub(super) async fn run(scanner: Scanner<'_>, subject: &Subject, passwords: &[String]) -> Scan {
     let limits = &scanner.sandbox.limits;
     let budget = Budget { bytes: limits.max_unpacked_mb * MB, entries: limits.max_archive_entries };
-    let mut walk = Walk { scanner, budget, logs: BTreeMap::new(), carrier: None };
+    let mut walk = Walk { scanner, passwords, budget, logs: BTreeMap::new(), carrier: None };
     let (own, attachments) = match subject {
         Subject::Email(message) => walk.email(message, &Place::default(), true).await,
         Subject::File(file) => (walk.file(file, &Place::default()).await.0, Vec::new()),
@@ -43,6 +44,7 @@ pub(super) async fn run(scanner: Scanner<'_>, subject: &Subject) -> Scan {
 
 struct Walk<'a> {
     scanner: Scanner<'a>,
+    passwords: &'a [String],
     budget: Budget,
     logs: BTreeMap<String, Vec<LogLine>>,
     /// The outermost email, whose sender and recipients count for the exceptions of everything in it.
@@ -86,6 +88,7 @@ impl Walk<'_> {
             }
             self.judge(View::Email(&view), place, &mut scanned).await;
             scanned.results.extend(subject::unread_part(message));
+            scanned.facts.is_unalterable = safeguards::obstacle(message).is_some();
             (scanned.facts.links, scanned.facts.authentication) = (view.links, view.authentication);
             (scanned, attachments)
         })
@@ -99,6 +102,9 @@ impl Walk<'_> {
             links: postern_mail::links::find(message, MAX_LINKS),
             ..EmailView::plain(message)
         };
+        if let Some(db) = reach.storage.db() {
+            safeguards::links::see_through(db, tenant, &mut view.links).await;
+        }
         if view.is_attached {
             return view;
         }
@@ -248,8 +254,11 @@ impl Walk<'_> {
 
     async fn judge(&mut self, view: View<'_>, place: &Place, scanned: &mut Scanned) {
         let tenant = self.scanner.tenant;
+        // A plugin's cases are the one kind of scan that tries an altering tool.
+        let is_case = self.scanner.reach.storage.given().is_some();
         let tools: Vec<_> = tenant
             .tools()
+            .filter(|(_, tool)| tool.alters.is_none() || is_case && place.containers.is_empty())
             .filter(|(_, tool)| !tool.unpacks && tool.entity_types.contains(&view.entity_type()))
             .collect();
         let before = scanned.results.len();
@@ -278,7 +287,7 @@ impl Walk<'_> {
     ) -> Option<(Blobs, ScanOutput)> {
         let budget = Budget { bytes: self.budget.bytes.min(MAX_LEVEL_BYTES), entries: self.budget.entries };
         let mut answer =
-            self.scanner.ask(Question { plugin, tool, view, budget, saved_state: Default::default() }).await;
+            self.scanner.ask(Question { plugin, tool, view, budget, saved_state: Default::default(), passwords: self.passwords }).await;
         let file = if let View::File(view) = view { Some(FileFacts::new(view.file, &scanned.facts)) } else { None };
         scanned.results.extend(
             answer.judge(tool, &Candidate { email: self.carrier.as_ref(), file, containers: &place.containers }),

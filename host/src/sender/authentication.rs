@@ -55,7 +55,7 @@ impl Authenticator {
         if entry.is_none() && header("dkim-signature").is_none() {
             return None;
         }
-        let resolver = self.resolver.get_or_init(|| self.connect()).as_ref()?;
+        let resolver = self.resolver()?;
         let raw = with_crlf(&message.raw);
         let parsed = AuthenticatedMessage::parse(&raw)?;
         let signatures = resolver.verify_dkim(&parsed).await;
@@ -108,6 +108,11 @@ impl Authenticator {
             _ => "none".into(),
         });
         Some(found)
+    }
+
+    /// `None` while look-ups are off.
+    pub fn resolver(&self) -> Option<&MessageAuthenticator> {
+        self.resolver.get_or_init(|| self.connect()).as_ref()
     }
 
     fn connect(&self) -> Option<MessageAuthenticator> {

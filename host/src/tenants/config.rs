@@ -11,6 +11,7 @@ use crate::{
     address,
     audit::Actor,
     error::{Error, Result},
+    safeguards::BannerKind,
 };
 
 const MAX_DOMAINS: usize = 1000;
@@ -72,16 +73,24 @@ pub struct Brand {
     pub name: String,
     /// As `#rrggbb`; null for the shell's own.
     pub accent_color: Option<String>,
+    /// Its own wording of banners in mail.
+    #[serde(default)]
+    #[schema(value_type = HashMap<String, String>)]
+    pub banners: BTreeMap<BannerKind, String>,
 }
 
 impl Default for Brand {
     fn default() -> Self {
-        Self { name: "Postern".into(), accent_color: None }
+        Self { name: "Postern".into(), accent_color: None, banners: BTreeMap::new() }
     }
 }
 
 pub async fn update(db: &TenantDb, actor: &Actor, mut config: TenantConfig) -> Result<()> {
     config.brand.name = address::name("brand's name", &config.brand.name)?;
+    config.brand.banners.retain(|_, text| !text.trim().is_empty());
+    for text in config.brand.banners.values_mut() {
+        *text = address::name("banner's text", text)?;
+    }
     config.trusted_hops = config.trusted_hops.iter().map(|hop| address::domain(hop)).collect::<Result<_>>()?;
     let is_color = |color: &&String| {
         color.strip_prefix('#').is_some_and(|digits| hex::decode(digits).is_ok_and(|rgb| rgb.len() == 3))

@@ -20,6 +20,7 @@ use crate::{
     node::Node,
     plugins::{self, Plugin},
     protection::policies::Policies,
+    safeguards::tickets::LinkKeys,
     sender::{
         self,
         history::{PartnerCache, domain_of},
@@ -34,6 +35,7 @@ pub struct TenantContext {
     pub config: TenantConfig,
     pub directory: Directory,
     pub gateway: Gateway,
+    pub link_keys: LinkKeys,
     /// The enabled plugins.
     pub plugins: Vec<Arc<Plugin>>,
     /// By plugin id. An engine without one has its defaults.
@@ -60,6 +62,7 @@ impl TenantContext {
             config,
             directory,
             gateway: Gateway::default(),
+            link_keys: LinkKeys::default(),
             plugins,
             engine_connections: HashMap::new(),
             link_hosts: Vec::new(),
@@ -151,6 +154,7 @@ impl ContextCache {
             config: TenantConfig { domains, trusted_hops, flags, brand },
             directory: Directory::read(&db).await?,
             gateway: Gateway::read(&db).await?,
+            link_keys: LinkKeys::read(&db).await?,
             engine_connections: connections::load_engines(&db, &node.key, &plugins).await?,
             link_hosts: connections::link_hosts(&db, &node.key, &plugins).await?,
             exceptions,

@@ -84,6 +84,7 @@ pub async fn begin_creating(node: &Node, actor: &Actor, new: NewTenant) -> Resul
     actor.record(&mut tx, "tenant.created", &name, json!({ "domains": new.domains })).await?;
     config::replace_domains(&mut tx, &new.domains).await?;
     crate::events::settings::create(&mut tx, new.domains.first()).await?;
+    crate::safeguards::tickets::add_key(&mut tx).await?;
     plugins::apps::enable_defaults(&mut tx, &node.catalogue).await?;
     let mut created = CreatedTenant { id, tenant: name, setup_url: None, api_token: None };
     if let Some(admin) = &new.admin {

@@ -33,6 +33,8 @@ const OPEN_TO_EVERY_MEMBER: &[&str] = &["get /api/v1/tenant", "get /api/v1/roles
 const REFUSED_TO_OWNER: &[(&str, &str)] = &[
     ("/api/v1/connections/{id}/sync", "not_a_connector"),
     ("/api/v1/connections/{id}/authorize", "no_authorization"),
+    ("/api/v1/gateway/arc", "invalid_key"),
+    ("/api/v1/emails/{email_id}/copies/{copy_id}/original", "not_altered"),
     ("/api/v1/operator/packages", "verify_failed"),
     ("/api/v1/query/import", "invalid_request"),
     ("/api/v1/policies/policies_catalog//{id}/send_result", "no_recipients"),

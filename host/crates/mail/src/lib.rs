@@ -8,9 +8,10 @@ mod mbox;
 mod message;
 mod mime;
 pub mod preview;
+pub mod rewrite;
 mod source;
 
 pub use charset::decode as decode_text;
 pub use file::{File, Hashes};
-pub use message::{Encryption, Hop, Message, MimeLimits};
+pub use message::{Encryption, Hop, Message, MimeLimits, Part};
 pub use source::{Content, Item, Items, ReadError, SizeLimits};

@@ -3,7 +3,7 @@
 //! `mail-parser` reads the header fields, but the tree is walked here: its own walk has no depth limit, converts
 //! text attachments before they can be hashed, and gives up on base64 that clients still open.
 
-use std::cell::LazyCell;
+use std::{cell::LazyCell, ops::Range};
 
 use bytes::Bytes;
 use mail_parser::HeaderName;
@@ -16,6 +16,7 @@ use crate::{
 };
 
 const CHARSET_SEARCH_BYTES: usize = 256 * 1024;
+const SIGNED_TYPES: [&str; 3] = ["multipart/signed", "application/pkcs7-mime", "application/x-pkcs7-mime"];
 
 #[derive(Debug, Clone, Copy)]
 pub struct MimeLimits {
@@ -37,6 +38,21 @@ pub struct Hop {
     pub by: String,
     pub helo: String,
     pub from_ip: Option<std::net::IpAddr>,
+}
+
+/// A part of the message itself that has no parts of its own. An attached message is one.
+#[derive(Debug, Clone)]
+pub struct Part {
+    /// Where its header block and its body lie in the raw message.
+    pub(crate) header: Range<usize>,
+    pub(crate) body: Range<usize>,
+    /// Parameters of its type that say how its text is shown.
+    pub(crate) flow: String,
+    /// Its index among the message's `text` or `html`.
+    pub text: Option<usize>,
+    pub html: Option<usize>,
+    /// Its own index among the attachments, followed by those of the files attached to it.
+    pub files: Range<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -63,7 +79,10 @@ pub struct Message {
     pub html: Vec<String>,
     /// Also inline images, attached messages, and those messages' own attachments.
     pub attachments: Vec<File>,
+    pub parts: Vec<Part>,
     pub encryption: Option<Encryption>,
+    /// With S/MIME or PGP, so that any change would show as tampering.
+    pub is_signed: bool,
     /// The limit that kept part of the message from being read.
     pub limit_reached: Option<String>,
 }
@@ -91,7 +110,7 @@ impl Message {
             ..Self::default()
         };
         let mut walk = Walk { message, limits, parts: 0, charset: &|| charset.clone() };
-        walk.part(&headers, raw.slice_ref(body), Place { depth: 0, is_attached: false, default_type: "text/plain" });
+        walk.part(&headers, block, body, &raw, Place { depth: 0, is_attached: false, default_type: "text/plain" });
         walk.message
     }
 }
@@ -138,11 +157,17 @@ impl Walk<'_> {
             self.message.limit_reached = Some(format!("it has more than {} parts", self.limits.parts));
         } else {
             let (block, body) = headers::split(&part);
-            self.part(&Headers::parse(block, self.charset), part.slice_ref(body), place);
+            self.part(&Headers::parse(block, self.charset), block, body, &part, place);
         }
     }
 
-    fn part(&mut self, headers: &Headers, body: Bytes, place: Place) {
+    /// `block` and `body` are the two halves of `whole`.
+    fn part(&mut self, headers: &Headers, block: &[u8], body: &[u8], whole: &Bytes, place: Place) {
+        let within_raw = |half: &[u8]| {
+            let start = half.as_ptr().addr().saturating_sub(self.message.raw.as_ptr().addr());
+            start..start + half.len()
+        };
+        let (header_range, body_range, body) = (within_raw(block), within_raw(body), whole.slice_ref(body));
         let attribute = |name| headers.content_type().and_then(|content_type| content_type.attribute(name));
         let mut mime_type = match headers.content_type().map(|declared| (declared.ctype(), declared.subtype())) {
             Some((kind, Some(subtype))) => format!("{kind}/{subtype}").to_ascii_lowercase(),
@@ -152,6 +177,8 @@ impl Walk<'_> {
             headers.disposition().and_then(|disposition| disposition.attribute("filename")).or(attribute("name"));
         let encryption = encryption_of(&mime_type, attribute("smime-type"), name);
         self.message.encryption = self.message.encryption.or(encryption);
+
+        self.message.is_signed |= !place.is_attached && SIGNED_TYPES.contains(&mime_type.as_str());
 
         if mime_type.starts_with("multipart/") {
             let room = self.limits.parts.saturating_sub(self.parts) + 1;
@@ -169,6 +196,7 @@ impl Walk<'_> {
             mime::decode_transfer(body, &headers.raw(HeaderName::ContentTransferEncoding).unwrap_or_default());
         let is_readable = matches!(mime_type.as_str(), "text/plain" | "text/html")
             && !headers.disposition().is_some_and(|disposition| disposition.is_attachment());
+        let (is_html, first_file) = (mime_type == "text/html", self.message.attachments.len());
         if is_readable && !place.is_attached {
             self.add_body(&mime_type, charset::decode(&content, attribute("charset")).into_owned());
         }
@@ -185,12 +213,26 @@ impl Walk<'_> {
                 );
             }
         }
+        // An empty part has no place of its own in the raw message.
+        if !place.is_attached && !whole.is_empty() {
+            let is_stated = |name, value| attribute(name).is_some_and(|given| given.eq_ignore_ascii_case(value));
+            let flow = [("format", "flowed"), ("delsp", "yes")].into_iter().filter(|(name, value)| is_stated(*name, *value));
+            self.message.parts.push(Part {
+                header: header_range,
+                body: body_range,
+                flow: flow.map(|(name, value)| format!("; {name}={value}")).collect(),
+                text: (is_readable && !is_html).then(|| self.message.text.len() - 1),
+                html: (is_readable && is_html).then(|| self.message.html.len() - 1),
+                files: first_file..self.message.attachments.len(),
+            });
+        }
     }
 
     fn add_body(&mut self, mime_type: &str, text: String) {
         if text.trim_start().starts_with("-----BEGIN PGP MESSAGE-----") {
             self.message.encryption.get_or_insert(Encryption::Pgp);
         }
+        self.message.is_signed |= text.trim_start().starts_with("-----BEGIN PGP SIGNED MESSAGE-----");
         if mime_type == "text/html" { &mut self.message.html } else { &mut self.message.text }.push(text);
     }
 }

@@ -1,5 +1,7 @@
 //! The gateway's settings and queue.
 
+mod alterations;
+
 use axum::http::StatusCode;
 use postern_store::Id;
 use serde::Serialize;
@@ -16,14 +18,16 @@ use crate::{
     error::Result,
     gateway::{
         self,
+        arc::{self, ArcRecord},
         queue::{self, GatewayQueue, QueueFilter},
         settings::{self, Settings},
     },
     node::Node,
+    safeguards::BannerKind,
 };
 
 pub fn routes() -> Routes {
-    Routes::new()
+    alterations::routes()
         .routes(routes!(read_gateway, update_gateway))
         .routes(routes!(test_gateway_hops))
         .routes(routes!(create_journal_address, remove_journal_address))
@@ -41,6 +45,18 @@ struct GatewayInfo {
     /// It is a secret, so only those who may change the gateway are given it.
     journal_address: Option<String>,
     has_journal: bool,
+    /// What to publish in DNS, while altered mail is sealed.
+    arc_record: Option<ArcRecord>,
+    /// The base of the links in altered mail, if the operator has set it. Without it, they work only on this machine.
+    public_url: Option<String>,
+    /// What each banner says unless the brand has its own words, the most important first.
+    usual_banners: Vec<UsualBanner>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct UsualBanner {
+    kind: BannerKind,
+    text: &'static str,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -67,6 +83,9 @@ async fn describe(node: &Node, caller: &Caller) -> Result<Json<GatewayInfo>> {
         listening_on: crate::settings::get(&node.store.deployment(), gateway::LISTENING_ON).await?,
         domains: tenant.config.domains.iter().map(domain).collect(),
         has_journal: journal.is_some(),
+        arc_record: arc::record(node, &tenant),
+        public_url: crate::settings::get(&node.store.deployment(), crate::settings::PUBLIC_URL).await?,
+        usual_banners: BannerKind::ALL.iter().map(|&kind| UsualBanner { kind, text: kind.usual_text() }).collect(),
         journal_address: journal
             .filter(|_| caller.permit(Permission::ManagePolicies).is_ok())
             .map(|(name, domain)| format!("{name}@{domain}")),

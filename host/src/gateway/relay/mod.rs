@@ -16,7 +16,7 @@ use serde_json::json;
 
 use self::client::{Outcome, Outgoing};
 use super::{
-    DeliveryState, Marks,
+    DeliveryState, Marks, arc,
     envelope::{Envelope, canonical},
 };
 use crate::{
@@ -24,6 +24,8 @@ use crate::{
     error::Result,
     jobs::{self, Job, JobKind},
     node::Node,
+    protection::CopyId,
+    safeguards,
     sender::history::domain_of,
     tenants::TenantContext,
 };
@@ -42,6 +44,7 @@ inventory::submit!(JobKind::of::<RelayJob>());
 #[derive(sqlx_macros::FromRow)]
 struct Delivery {
     id: Id,
+    copy_id: Option<Id>,
     recipient: String,
     notice: Option<String>,
     marks: Json<Marks>,
@@ -53,7 +56,7 @@ impl Job for RelayJob {
     const KIND: &'static str = "relay";
 
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
-        let text = "SELECT id, recipient, notice, marks, attempts, queued_at FROM gateway_deliveries
+        let text = "SELECT id, copy_id, recipient, notice, marks, attempts, queued_at FROM gateway_deliveries
                     WHERE tenant_id = $tenant AND email_id = $1 AND batch = $2 AND finished_at IS NULL";
         let deliveries: Vec<Delivery> = db.all(sql!(text, self.email, self.batch)).await?;
         let Some(first) = deliveries.first() else { return Ok(db.begin().await?) };
@@ -72,12 +75,22 @@ impl Job for RelayJob {
             deliveries.iter().partition(|delivery| hop_for(&tenant, &delivery.recipient) == hop);
         let recipients: Vec<&str> = together.iter().map(|delivery| delivery.recipient.as_str()).collect();
         let is_notice = first.notice.is_some();
+        let parts = match first.copy_id {
+            Some(copy) => {
+                let (id, marks) = (CopyId { email: self.email, copy }, &first.marks.0);
+                let new_id = marks.is_second_delivery.then(|| format!("{}@{}", first.id, envelope.hostname));
+                let altered = safeguards::alter(&node, &tenant, id, &bytes, &marks.safeguards, new_id).await?;
+                let stamped = stamp::apply(altered.as_ref().unwrap_or(&bytes), (tenant.id, self.email), &envelope, &recipients, marks);
+                match altered.is_some() || marks.subject_tag.is_some() {
+                    true => arc::seal(&node, &tenant, self.email, &envelope, &bytes, stamped).await?,
+                    false => stamped,
+                }
+            }
+            None => vec![bytes.clone()],
+        };
         let outgoing = Outgoing {
             sender: if is_notice { "" } else { &envelope.sender },
-            parts: match is_notice {
-                true => vec![bytes.clone()],
-                false => stamp::apply(&bytes, (tenant.id, self.email), &envelope, &recipients, &first.marks),
-            },
+            parts,
             is_utf8: envelope.is_utf8,
             recipients,
         };

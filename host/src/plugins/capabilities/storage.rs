@@ -24,6 +24,7 @@ pub struct Given {
     pub is_trusted_source: bool,
     pub partners: Vec<Partner>,
     pub links: Vec<Link>,
+    pub passwords: Vec<String>,
     pub feed_entries: Vec<FeedEntry>,
     /// Lasts for the case.
     pub state: Mutex<Values>,

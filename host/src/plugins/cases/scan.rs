@@ -51,6 +51,7 @@ struct Stated {
     is_trusted_source: bool,
     partners: Vec<Partner>,
     links: Vec<Link>,
+    passwords: Vec<String>,
     /// Each feed's text, by its id.
     feeds: BTreeMap<String, String>,
     /// Messages to learn first.
@@ -66,6 +67,7 @@ impl Stated {
             is_trusted_source: self.is_trusted_source,
             partners: self.partners.clone(),
             links: self.links.clone(),
+            passwords: self.passwords.clone(),
             ..Given::default()
         };
         for (id, text) in &self.feeds {

@@ -1,6 +1,7 @@
 //! Chat messages, and clicks on rewritten links.
 
 use super::{EntityTable, Field, Scope, field::grouped, scan};
+use crate::safeguards::clicks::ClickOutcome;
 
 inventory::submit!(EntityTable {
     id: "message",
@@ -22,7 +23,7 @@ inventory::submit!(EntityTable {
     order: 60,
     table: "clicks",
     app: Some("clicks.app_id"),
-    usual_columns: &["clicked_at", "verdict", "recipient", "url", "is_blocked"],
+    usual_columns: &["clicked_at", "verdict", "recipient", "url", "outcome", "is_scanner"],
     usual_condition: Some("url"),
     fields: click_fields,
     ..EntityTable::PLAIN
@@ -62,7 +63,9 @@ fn click_fields(_: &Scope) -> Vec<Field> {
         Field::folded("host", "Host", "clicks.host"),
         Field::text("recipient", "Recipient", "clicks.recipient", "clicks.recipient_fold"),
         scan::verdict("verdict", "Verdict", "clicks.verdict"),
-        Field::boolean("is_blocked", "Blocked", "clicks.is_blocked"),
+        Field::choice("outcome", "Outcome", "clicks.outcome", ClickOutcome::ALL),
+        Field::boolean("is_blocked", "Blocked", "(clicks.outcome = 'blocked')"),
+        Field::boolean("is_scanner", "By a link scanner", "clicks.is_scanner"),
         Field::ascii("ip_address", "IP address", "clicks.ip_address").nullable().width(150),
         Field::ascii("user_agent", "Browser", "clicks.user_agent").nullable(),
         Field::folded("source", "App", "clicks.app_id"),

@@ -7,7 +7,9 @@ CREATE TABLE gateways (
     -- The next hop that an operator named, which may be at a private address.
     operators_hop TEXT,
     -- The secret in the journal address.
-    journal_token TEXT
+    journal_token TEXT,
+    -- The domain, selector and key of its ARC seals, encrypted.
+    arc BLOB
 );
 
 -- The domains of the tenants whose gateway is on. The deployment reads it to learn whose a recipient is.
@@ -57,7 +59,29 @@ CREATE TABLE email_fingerprints (
     email_id BIGINT NOT NULL,
     fingerprint TEXT NOT NULL,
     seen_by TEXT NOT NULL,
-    PRIMARY KEY (tenant_id, email_id),
+    -- One more for each way in which the gateway has altered it.
+    PRIMARY KEY (tenant_id, email_id, fingerprint),
     FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
 ) WITHOUT ROWID;
 CREATE INDEX email_fingerprints_match ON email_fingerprints (tenant_id, fingerprint, seen_by, email_id);
+
+-- What signs the links in altered mail. The newest signs and all verify. They are not encrypted under the deployment's
+-- key, so that links which have been delivered outlive that too.
+CREATE TABLE link_keys (
+    tenant_id BIGINT NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    id BIGINT NOT NULL,
+    secret BLOB NOT NULL,
+    PRIMARY KEY (tenant_id, id)
+);
+
+-- What cleaning made of an attachment, kept for the email's other recipients.
+CREATE TABLE cleaned_files (
+    tenant_id BIGINT NOT NULL,
+    email_id BIGINT NOT NULL,
+    sha256 TEXT NOT NULL,
+    -- Null when nothing had to go.
+    blob_sha256 TEXT,
+    removed TEXT NOT NULL,
+    PRIMARY KEY (tenant_id, email_id, sha256),
+    FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
+);

@@ -12,6 +12,7 @@ CREATE TABLE policies (
     scope TEXT NOT NULL,
     rules TEXT NOT NULL,
     not_scanned TEXT NOT NULL,
+    safeguards TEXT NOT NULL,
     updated_by TEXT NOT NULL,
     updated_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id)

@@ -88,7 +88,9 @@ CREATE TABLE clicks (
     ip_address TEXT,
     user_agent TEXT,
     verdict TEXT NOT NULL,
-    is_blocked BOOLEAN NOT NULL,
+    outcome TEXT NOT NULL,
+    is_scanner BOOLEAN NOT NULL,
     clicked_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id)
 );
+CREATE INDEX clicks_email ON clicks (tenant_id, email_id, id);

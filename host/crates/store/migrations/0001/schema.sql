@@ -429,6 +429,16 @@ CREATE TABLE email_copies (
     declined_by TEXT,
     restore_decline_reason TEXT,
     restore_decline_reason_fold TEXT,
+    -- What the gateway has altered in it, or why it could not.
+    link_replacement TEXT,
+    smart_banner_category TEXT,
+    cleaned_files TEXT NOT NULL DEFAULT '[]',
+    locked_files TEXT NOT NULL DEFAULT '[]',
+    alteration_note TEXT,
+    password_uuid TEXT,
+    password_status TEXT,
+    password_attempts BIGINT NOT NULL DEFAULT 0,
+    original_sent_at BIGINT,
     PRIMARY KEY (tenant_id, email_id, id),
     FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
 ) WITHOUT ROWID;
