@@ -1,10 +1,12 @@
 //! What has been found in a file so far, and what may still be spent on it.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     io::Read,
+    ops::{Deref, DerefMut},
 };
 
+use postern_documents::{allowance::Allowance, targets::is_remote};
 use postern_plugin_sdk::{
     ActiveContent, Blob, Body, Budget, Child, Extracted, Finding, Link, LinkSource, Macro, ScanOutput, Severity,
 };
@@ -15,11 +17,6 @@ use crate::{
     kind, text,
 };
 
-/// A file may grow by this much, plus `MAX_RATIO` times its size, so that a small bomb cannot use the whole budget.
-const FREE_GROWTH: u64 = 32 << 20;
-const MAX_RATIO: u64 = 200;
-/// One part of a document, which is held in memory.
-const MAX_PART: u64 = 64 << 20;
 pub const MAX_TEXT: usize = 32 << 20;
 const MAX_INLINE_TEXT: usize = 64 << 10;
 const MAX_MACRO_SOURCE: usize = 4 << 20;
@@ -35,23 +32,34 @@ pub struct Haul {
     pub kind: &'static str,
     /// Spent on looking for QR codes.
     pub pixels_read: usize,
-    left: Budget,
+    allowance: Allowance,
+    entries_left: u64,
     text: String,
     urls: BTreeSet<String>,
     macro_bytes: usize,
     extracted: Extracted,
     children: Vec<Child>,
-    gaps: BTreeMap<Reason, Gap>,
+}
+
+/// The shared readers take the allowance alone.
+impl Deref for Haul {
+    type Target = Allowance;
+
+    fn deref(&self) -> &Allowance {
+        &self.allowance
+    }
+}
+
+impl DerefMut for Haul {
+    fn deref_mut(&mut self) -> &mut Allowance {
+        &mut self.allowance
+    }
 }
 
 impl Haul {
-    pub fn new(kind: &'static str, budget: &Budget, size: u64) -> Self {
-        let bytes = budget.bytes.min(size.saturating_mul(MAX_RATIO).saturating_add(FREE_GROWTH));
-        Self { kind, left: Budget { bytes, entries: budget.entries }, ..Self::default() }
-    }
-
-    pub fn note(&mut self, gap: Gap) {
-        self.gaps.entry(gap.reason).or_insert(gap);
+    pub fn new(kind: &'static str, budget: &Budget, size: u64, passwords: &[String]) -> Self {
+        let allowance = Allowance::new(budget.bytes, size, passwords);
+        Self { kind, allowance, entries_left: budget.entries, ..Self::default() }
     }
 
     /// Runs a step whose failure must not keep the rest of the file from being read.
@@ -61,15 +69,9 @@ impl Haul {
         }
     }
 
-    pub fn spend(&mut self, bytes: usize) -> Step {
-        let left = self.left.bytes.checked_sub(bytes as u64);
-        self.left.bytes = left.unwrap_or(0);
-        left.map(drop).ok_or_else(|| Gap::past_limit("it unpacks to more bytes than the limit allows"))
-    }
-
     fn spend_entry(&mut self) -> Step {
-        let left = self.left.entries.checked_sub(1);
-        self.left.entries = left.ok_or_else(|| Gap::past_limit("it holds more files than the limit allows"))?;
+        let left = self.entries_left.checked_sub(1);
+        self.entries_left = left.ok_or_else(|| Gap::past_limit("it holds more files than the limit allows"))?;
         Ok(())
     }
 
@@ -80,7 +82,7 @@ impl Haul {
         let mut chunk = Vec::new();
         let outcome = loop {
             chunk.clear();
-            let room = self.left.bytes;
+            let room = self.room();
             let read = reader.by_ref().take(CHUNK.min(room + 1)).read_to_end(&mut chunk);
             let spent = self.spend(chunk.len());
             chunk.truncate(room.min(CHUNK) as usize);
@@ -103,26 +105,6 @@ impl Haul {
         self.spend_entry()?;
         self.children.push(Child { name: name.into(), content, is_email: true });
         Ok(())
-    }
-
-    /// Unpacks into memory. What precedes any damage is returned.
-    pub fn part(&mut self, reader: impl Read) -> Step<Vec<u8>> {
-        let (part, is_whole) = self.lenient_part(reader)?;
-        if !is_whole {
-            self.note(Gap::damaged("one of its parts is damaged"));
-        }
-        Ok(part)
-    }
-
-    /// The same, leaving damage for the caller to judge.
-    pub fn lenient_part(&mut self, reader: impl Read) -> Step<(Vec<u8>, bool)> {
-        let mut part = Vec::new();
-        let is_whole = reader.take(MAX_PART.min(self.left.bytes + 1)).read_to_end(&mut part).is_ok();
-        self.spend(part.len())?;
-        if part.len() as u64 == MAX_PART {
-            self.note(Gap::past_limit("one of its parts is larger than 64 MiB"));
-        }
-        Ok((part, is_whole))
     }
 
     pub fn text(&mut self, text: &str) {
@@ -172,7 +154,7 @@ impl Haul {
 
     /// Something that a document fetches when it opens.
     pub fn remote(&mut self, kind: &str, target: &str) {
-        if text::links::is_remote(target) {
+        if is_remote(target) {
             self.active(kind, target);
             self.link(target, "", LinkSource::Document);
         }

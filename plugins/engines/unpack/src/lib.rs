@@ -1,8 +1,6 @@
 //! The unpacking engine: opens one file, one level deep, and hands what it finds to the other engines.
 
 mod archives;
-mod bytes;
-mod gap;
 mod haul;
 mod kind;
 mod office;
@@ -10,6 +8,7 @@ mod pdf;
 mod qr;
 mod text;
 
+use postern_documents::{bytes, gap};
 use postern_plugin_sdk::{Engine, File, Result, ScanInput, ScanOutput};
 
 use crate::{
@@ -23,7 +22,7 @@ impl Engine for Unpack {
     fn scan(input: ScanInput) -> Result<ScanOutput> {
         let file = input.file()?;
         let head = file.content.read(0, kind::HEAD_LENGTH)?;
-        let mut haul = Haul::new(kind::identify(&head), &input.budget, file.content.size);
+        let mut haul = Haul::new(kind::identify(&head), &input.budget, file.content.size, &input.passwords);
         haul.attempt(|haul| open(file, &head, haul));
         Ok(haul.finish())
     }
@@ -38,7 +37,7 @@ fn open(file: &File, head: &[u8], haul: &mut Haul) -> Step {
         "gz" => archives::gzip::open(file, haul),
         "tnef" => archives::tnef::open(&blob.read_all()?, haul),
         "eml" => haul.message(&file.name, blob),
-        "ole" => office::ole::open(&blob.read_all()?, haul),
+        "ole" => office::ole::open(file, haul),
         "rtf" => office::rtf::open(&blob.read_all()?, haul),
         "pdf" => pdf::open(&blob.read_all()?, haul),
         "png" | "jpg" | "gif" => {

@@ -5,3 +5,4 @@ pub mod seven_zip;
 pub mod tar;
 pub mod tnef;
 pub mod zip;
+mod zip_ciphers;

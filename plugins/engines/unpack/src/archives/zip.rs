@@ -2,21 +2,19 @@
 
 use std::io::{BufReader, Read};
 
+use postern_documents::zip_end::declared_entries;
 use postern_plugin_sdk::{Blob, File, host::BlobReader};
 use zip::{ZipArchive, result::ZipError};
 
+use super::zip_ciphers;
 use crate::{
-    bytes::Cursor,
-    gap::{Gap, Step},
+    gap::{Gap, Reason, Step},
     haul::Haul,
     kind,
     office::package::{self, Package},
 };
 
 type Archive = ZipArchive<BufReader<BlobReader>>;
-
-const END_RECORD_LENGTH: usize = 22;
-const MAX_COMMENT_LENGTH: u64 = 0xffff;
 
 pub fn open(file: &File, haul: &mut Haul) -> Step {
     let Ok(mut archive) = ZipArchive::new(file.content.reader()) else {
@@ -72,25 +70,25 @@ fn each_entry(
     for index in order {
         let name = &names[index];
         if archive.by_index_raw(index).is_ok_and(|entry| entry.encrypted()) {
-            haul.locked(name);
+            match zip_ciphers::open(archive, index, haul) {
+                Ok(mut content) => read(name, &mut content, haul)?,
+                Err(gap) if gap.reason == Reason::Encrypted => haul.locked(name),
+                Err(gap) => haul.note(gap),
+            }
             continue;
         }
         match archive.by_index(index) {
             Ok(entry) if entry.is_dir() && entry.size() == 0 => {}
             Ok(mut entry) => read(name, &mut entry, haul)?,
             Err(ZipError::Io(_) | ZipError::InvalidArchive(_)) => haul.note(Gap::damaged("an entry is damaged")),
-            Err(_) => haul.note(Gap::unsupported("an entry is compressed by a method that cannot be read")),
+            Err(_) => haul.note(unknown_method()),
         }
     }
     Ok(())
 }
 
-/// `None` without an end record; zero when the count is kept in a Zip64 record.
-fn declared_entries(blob: Blob) -> Step<Option<usize>> {
-    let length = END_RECORD_LENGTH as u64 + MAX_COMMENT_LENGTH;
-    let tail = blob.read(blob.size.saturating_sub(length), length)?;
-    let count = memchr::memmem::rfind(&tail, b"PK\x05\x06").and_then(|at| Cursor::at(&tail, at + 10).u16().ok());
-    Ok(count.map(|count| count % 0xffff))
+pub fn unknown_method() -> Gap {
+    Gap::unsupported("an entry is compressed by a method that cannot be read")
 }
 
 /// Reads entries from the front, as repair tools do.

@@ -2,6 +2,7 @@
 
 use postern_plugin_sdk::LinkSource;
 
+use super::encryption::legacy::Key;
 use crate::{
     bytes::{Cursor, utf16},
     gap::{Gap, Step},
@@ -22,6 +23,9 @@ const NUMBER: usize = 0x203;
 const LABEL: usize = 0x204;
 const FORMULA_STRING: usize = 0x207;
 const PACKED_NUMBER: usize = 0x27e;
+/// The start of a sheet, and the records about who is editing a shared workbook.
+const NEVER_ENCRYPTED: [usize; 6] = [0x809, 0xe1, 0x138, 0x194, 0x195, 0x196];
+const CIPHER_BLOCK: usize = 1024;
 
 const URL_MONIKER: &[u8] = b"\xe0\xc9\xea\x79\xf9\xba\xce\x11\x8c\x82\x00\xaa\x00\x4b\xa9\x0b";
 
@@ -34,7 +38,7 @@ pub fn read(stream: &[u8], haul: &mut Haul) -> Step {
             value.take(4)?;
         }
         match id {
-            PASSWORD => return Err(Gap::encrypted()),
+            PASSWORD => return read(&decrypt(stream, value.0, haul)?, haul),
             SHARED_STRINGS => haul.attempt(|_| read_shared(value, rest, &mut strings)),
             SHARED_STRING_CELL => haul.text(strings.get(value.u32()?).map_or("", String::as_str)),
             NUMBER => haul.text(&number(value.take(8)?)),
@@ -62,6 +66,27 @@ pub fn read(stream: &[u8], haul: &mut Haul) -> Step {
         }
     }
     Ok(())
+}
+
+/// The same records in plain, with none that asks for a password.
+fn decrypt(stream: &[u8], settings: &[u8], haul: &mut Haul) -> Step<Vec<u8>> {
+    let [1, 0, header @ ..] = settings else { return Err(Gap::encrypted()) };
+    let mut plain = Key::unlock(header, haul)?.decrypt(stream, CIPHER_BLOCK);
+    let (mut rest, mut at) = (Cursor(stream), 0);
+    while let Ok((id, value)) = record(&mut rest) {
+        let kept = match id {
+            SHEET => 4 + value.0.len().min(4),
+            _ if NEVER_ENCRYPTED.contains(&id) => 4 + value.0.len(),
+            _ => 4,
+        };
+        plain[at..][..kept].copy_from_slice(&stream[at..][..kept]);
+        if id == PASSWORD {
+            plain[at] = 0;
+        }
+        at += 4 + value.0.len();
+    }
+    plain.truncate(at);
+    Ok(plain)
 }
 
 fn record<'a>(rest: &mut Cursor<'a>) -> Step<(usize, Cursor<'a>)> {

@@ -1,6 +1,6 @@
 //! Office documents: the zipped formats, the older binary ones, and RTF.
 
-mod compound;
+mod encryption;
 mod excel;
 mod fields;
 pub mod ole;
@@ -10,3 +10,5 @@ mod powerpoint;
 pub mod rtf;
 mod vba;
 mod word;
+
+use postern_documents::compound;

@@ -1,10 +1,13 @@
 //! Compound files: binary Office documents, Outlook messages, installers and embedded objects.
 
+use postern_plugin_sdk::File;
+
 use super::{
     compound::{Compound, Stream},
-    excel, powerpoint, rtf, vba, word,
+    encryption, excel, powerpoint, rtf, vba, word,
 };
 use crate::{
+    archives::zip,
     bytes::{Cursor, ansi, utf16},
     gap::{Gap, Step},
     haul::Haul,
@@ -13,8 +16,9 @@ use crate::{
 
 const INSTALLER_CLASS: usize = 0x000c_1084;
 
-pub fn open(bytes: &[u8], haul: &mut Haul) -> Step {
-    let file = Compound::parse(bytes)?;
+pub fn open(outer: &File, haul: &mut Haul) -> Step {
+    let bytes = outer.content.read_all()?;
+    let mut file = Compound::parse(&bytes)?;
     let kinds = [
         ("worddocument", "doc"),
         ("workbook", "xls"),
@@ -27,6 +31,13 @@ pub fn open(bytes: &[u8], haul: &mut Haul) -> Step {
         return Err(Gap::unsupported("the files of an installer cannot be opened"));
     } else if let Some((_, kind)) = kinds.iter().find(|(stream, _)| file.find("", stream).is_some()) {
         haul.kind = kind;
+    }
+    if let Some(at) = file.streams.iter().position(|it| it.folder.is_empty() && it.name == "encryptedpackage") {
+        haul.attempt(|haul| {
+            let content = encryption::decrypt_package(&file, haul)?;
+            zip::open(&File { content, ..outer.clone() }, haul)
+        });
+        file.streams.remove(at);
     }
     read_streams(&file, haul);
     Ok(())

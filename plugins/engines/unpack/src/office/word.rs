@@ -2,6 +2,7 @@
 
 use super::{
     compound::{Compound, Stream},
+    encryption::legacy::Key,
     fields::Fields,
 };
 use crate::{
@@ -13,20 +14,27 @@ use crate::{
 const WORD_97: usize = 0xc0;
 const IS_ENCRYPTED: usize = 0x100;
 const USES_TABLE_1: usize = 0x200;
+const IS_OBFUSCATED: usize = 0x8000;
+/// The start of the header is never encrypted.
+const PLAIN_START: usize = 68;
+const CIPHER_BLOCK: usize = 512;
 const IS_NARROW: usize = 1 << 30;
 /// Where the header gives the place and length of each in the table stream.
 const ASSOCIATED_STRINGS: usize = 0x19a;
 const PIECES: usize = 0x1a2;
 
 pub fn read(file: &Compound, stream: &Stream, haul: &mut Haul) -> Step {
-    let document = file.read(stream, haul)?;
+    let mut document = file.read(stream, haul)?;
     let flags = Cursor::at(&document, 10).u16()?;
-    if flags & IS_ENCRYPTED != 0 {
-        return Err(Gap::encrypted());
+    let table_name = if flags & USES_TABLE_1 == 0 { "0table" } else { "1table" };
+    let table = if flags & IS_ENCRYPTED != 0 {
+        let table = file.read_named(&stream.folder, table_name, haul).ok().filter(|_| flags & IS_OBFUSCATED == 0);
+        decrypt(&mut document, &table.ok_or_else(Gap::encrypted)?, haul)?
     } else if Cursor::at(&document, 2).u16()? < WORD_97 {
         return Err(Gap::unsupported("documents older than Word 97 cannot be read"));
-    }
-    let table = file.read_named(&stream.folder, if flags & USES_TABLE_1 == 0 { "0table" } else { "1table" }, haul)?;
+    } else {
+        file.read_named(&stream.folder, table_name, haul)?
+    };
     let structure = |offset| {
         let mut place = Cursor::at(&document, offset);
         Cursor::at(&table, place.u32()?).take(place.u32()?).map(Cursor)
@@ -35,6 +43,20 @@ pub fn read(file: &Compound, stream: &Stream, haul: &mut Haul) -> Step {
         haul.remote("remote_template", &template);
     }
     read_pieces(structure(PIECES)?, &document, haul)
+}
+
+/// Decrypts the document in place, and gives the table.
+fn decrypt(document: &mut Vec<u8>, table: &[u8], haul: &mut Haul) -> Step<Vec<u8>> {
+    let key = Key::unlock(table, haul)?;
+    let mut plain = key.decrypt(document, CIPHER_BLOCK);
+    plain.iter_mut().zip(&*document).take(PLAIN_START).for_each(|(byte, stored)| *byte = *stored);
+    *document = plain;
+    // This cipher moves objects out of their storages, so only their fields show that there are any.
+    let has = |field: &[u8]| memchr::memmem::find(document, field).is_some();
+    if key.is_crypto_api && (has(b"\x13 EMBED ") || has(b"\x13\0 \0E\0M\0B\0E\0D\0")) {
+        haul.note(Gap::unsupported("the objects in an encrypted binary document cannot be opened"));
+    }
+    Ok(key.decrypt(table, CIPHER_BLOCK))
 }
 
 /// The second string of the table.

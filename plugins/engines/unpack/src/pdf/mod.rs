@@ -1,15 +1,12 @@
 //! PDF: text, links, actions and attached files.
 
-mod crypt;
-mod document;
-mod filters;
 mod font;
 mod pages;
 mod pictures;
-mod syntax;
 
 use std::collections::BTreeSet;
 
+use postern_documents::pdf::{document, syntax};
 use postern_plugin_sdk::LinkSource;
 
 use self::{

@@ -1,5 +1,7 @@
 //! Addresses in text.
 
+use postern_documents::targets::is_remote;
+
 /// Whatever starts with `http://`, `https://`, `ftp://` or `www.`.
 pub fn find(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '<' | '>' | '"'));
@@ -26,18 +28,4 @@ fn starts_with(bytes: &[u8], start: &str) -> bool {
 /// Whether it leads out of the file, to something other than a person.
 pub fn is_absolute(url: &str) -> bool {
     starts_with(url.as_bytes(), "www.") || is_remote(url)
-}
-
-/// Whether it names another computer, or a handler that may fetch from one.
-pub fn is_remote(target: &str) -> bool {
-    let target = target.trim().to_ascii_lowercase().replace('\\', "/");
-    match target.split_once(':') {
-        _ if target.starts_with("//") => true,
-        Some(("file", path)) => {
-            let slashes = path.len() - path.trim_start_matches('/').len();
-            (slashes == 2 || slashes > 3) && path.as_bytes().get(slashes + 1) != Some(&b':')
-        }
-        Some(("mailto" | "tel" | "sms" | "cid" | "data" | "about" | "javascript", _)) | None => false,
-        Some((scheme, _)) => scheme.len() > 1 && scheme.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-'),
-    }
 }

@@ -37,8 +37,9 @@ pub struct Block {
     /// Pairs of a coder and the coder that feeds it, as long as each has one input.
     pub bonds: Vec<(u64, u64)>,
     pub file_sizes: Vec<u64>,
+    /// The CRC-32 of its first file.
+    pub checksum: Option<u32>,
     packed_streams: u64,
-    has_checksum: bool,
 }
 
 impl Block {
@@ -111,7 +112,7 @@ impl Header<'_> {
             block.file_sizes = vec![block.coders[block.last_coder()?].output_size];
         }
         while self.number()? == CHECKSUMS {
-            blocks.iter_mut().zip(self.checksums(count)?).for_each(|(block, has)| block.has_checksum = has);
+            blocks.iter_mut().zip(self.checksums(count)?).for_each(|(block, sum)| block.checksum = sum);
         }
         Ok(blocks)
     }
@@ -159,8 +160,14 @@ impl Header<'_> {
                     }
                 }
                 CHECKSUMS => {
-                    let is_known = |block: &&Block| block.has_checksum && block.file_sizes.len() == 1;
-                    self.checksums(blocks.iter().filter(|b| !is_known(b)).map(|block| block.file_sizes.len()).sum())?;
+                    let is_known = |block: &Block| block.checksum.is_some() && block.file_sizes.len() == 1;
+                    let count =
+                        blocks.iter().filter(|block| !is_known(block)).map(|block| block.file_sizes.len()).sum();
+                    let (checksums, mut at) = (self.checksums(count)?, 0);
+                    for block in blocks.iter_mut().filter(|block| !is_known(block)) {
+                        block.checksum = checksums.get(at).copied().flatten();
+                        at += block.file_sizes.len();
+                    }
                 }
                 _ => return Err(damaged()),
             }
@@ -181,12 +188,10 @@ impl Header<'_> {
         Ok(names.filter(|&(at, _)| !bit(&empty, at)).map(|(_, name)| name.into()).collect())
     }
 
-    /// Skips them, and says which items had one.
-    fn checksums(&mut self, count: usize) -> Step<Vec<bool>> {
+    fn checksums(&mut self, count: usize) -> Step<Vec<Option<u32>>> {
         let bits = if self.0.u8()? == 0 { Some(self.0.take(count.div_ceil(8))?) } else { None };
-        let present: Vec<_> = (0..count).map(|at| bits.is_none_or(|bits| bit(bits, at))).collect();
-        self.0.take(present.iter().filter(|&&has| has).count() * 4)?;
-        Ok(present)
+        let is_present = |at| bits.is_none_or(|bits| bit(bits, at));
+        (0..count).map(|at| is_present(at).then(|| self.0.u32().map(|sum| sum as u32)).transpose()).collect()
     }
 
     /// The first byte's leading ones count the bytes that follow.

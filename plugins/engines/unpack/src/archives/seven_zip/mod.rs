@@ -1,5 +1,6 @@
 //! 7z. Read here, because `sevenz-rust2` imports JavaScript on this target.
 
+mod cipher;
 mod header;
 
 use std::io::{Read, Seek, SeekFrom};
@@ -8,7 +9,10 @@ use flate2::read::DeflateDecoder;
 use lzma_rust2::{Lzma2Reader, LzmaReader, filter::bcj::BcjReader};
 use postern_plugin_sdk::Blob;
 
-use self::header::{Block, Coder, Header, damaged};
+use self::{
+    cipher::{Decrypting, Key, Keys, Settings},
+    header::{Block, Coder, Header, damaged},
+};
 use crate::{
     bytes::Cursor,
     gap::{Gap, Reason, Step},
@@ -27,17 +31,19 @@ pub fn open(blob: Blob, haul: &mut Haul) -> Step {
     if size == [0; 8] && blob.size == SIGNATURE_HEADER_LENGTH {
         return Ok(());
     }
+    let mut keys = Keys::default();
     let mut header = haul.part(packed(blob, u64::from_le_bytes(offset), u64::from_le_bytes(size))?)?;
     if let [PACKED_HEADER, rest @ ..] = header.as_slice() {
         let blocks = Header(Cursor(rest)).blocks()?;
-        header = haul.part(decode(blob, blocks.first().ok_or_else(damaged)?)?)?;
+        let reader = open_block(blob, blocks.first().ok_or_else(damaged)?, &mut keys, haul)?;
+        header = haul.part(reader)?;
     }
     let [PLAIN_HEADER, rest @ ..] = header.as_slice() else { return Err(damaged()) };
     let (blocks, names) = Header(Cursor(rest)).read()?;
     let mut names = names.into_iter();
     for block in blocks.iter().filter(|block| !block.file_sizes.is_empty()) {
         let files: Vec<_> = block.file_sizes.iter().map(|&size| (names.next().unwrap_or_default(), size)).collect();
-        match decode(blob, block) {
+        match open_block(blob, block, &mut keys, haul) {
             Ok(reader) => extract(reader, &files, haul)?,
             Err(gap) if gap.reason == Reason::Encrypted => files.iter().for_each(|(name, _)| haul.locked(name)),
             Err(gap) => haul.note(gap),
@@ -64,20 +70,34 @@ fn packed(blob: Blob, offset: u64, size: u64) -> Step<impl Read> {
     Ok(reader.take(size))
 }
 
-fn decode(blob: Blob, block: &Block) -> Step<Box<dyn Read>> {
-    if block.coders.iter().any(|coder| coder.method == AES) {
+/// The cipher cannot tell a wrong password, so the checksum of the block's first file does.
+fn open_block(blob: Blob, block: &Block, keys: &mut Keys, haul: &mut Haul) -> Step<Box<dyn Read>> {
+    let Some(coder) = block.coders.iter().find(|coder| coder.method == AES) else {
+        return decode(blob, block, &Key::default());
+    };
+    let (Some(checksum), Some(&size @ 1..)) = (block.checksum, block.file_sizes.first()) else {
         return Err(Gap::encrypted());
-    }
+    };
+    let key = haul.unlock(None, |password, work| {
+        work.spend(1000)?;
+        let key = keys.derive(&Settings::parse(&coder.properties)?, password, work)?;
+        let Ok(content) = decode(blob, block, &key) else { return Ok(None) };
+        Ok(work.verify(content, size, checksum)?.then_some(key))
+    })?;
+    decode(blob, block, &key)
+}
+
+fn decode(blob: Blob, block: &Block, key: &Key) -> Step<Box<dyn Read>> {
     let feeder = |&at: &usize| block.bonds.iter().find(|bond| bond.0 == at as u64).map(|bond| bond.1 as usize);
     let chain: Vec<_> = std::iter::successors(Some(block.last_coder()?), feeder).take(block.coders.len()).collect();
     let source: Box<dyn Read> = Box::new(packed(blob, block.offset, block.packed_size)?);
     chain.into_iter().rev().try_fold(source, |source, at| {
         let coder = block.coders.get(at).ok_or_else(unsupported)?;
-        Ok(Box::new(decoder(coder, source)?.take(coder.output_size)) as Box<dyn Read>)
+        Ok(Box::new(decoder(coder, source, key)?.take(coder.output_size)) as Box<dyn Read>)
     })
 }
 
-fn decoder(coder: &Coder, source: Box<dyn Read>) -> Step<Box<dyn Read>> {
+fn decoder(coder: &Coder, source: Box<dyn Read>, key: &Key) -> Step<Box<dyn Read>> {
     // No more of a dictionary is ever used than there is output.
     let dictionary = |size: u64| match size.min(coder.output_size).max(4096) {
         size @ ..=MAX_DICTIONARY => Ok(size as u32),
@@ -85,6 +105,7 @@ fn decoder(coder: &Coder, source: Box<dyn Read>) -> Step<Box<dyn Read>> {
     };
     Ok(match (coder.method.as_slice(), coder.properties.as_slice()) {
         ([0x00], _) => source,
+        (AES, properties) => Box::new(Decrypting::new(source, &Settings::parse(properties)?, key)?),
         ([0x21], &[bits @ ..=40]) => {
             Box::new(Lzma2Reader::new(source, dictionary((2 | u64::from(bits & 1)) << (bits / 2 + 11))?, None))
         }

@@ -5,56 +5,58 @@ use weezl::{BitOrder, LzwStatus, decode::Decoder};
 
 use super::syntax::Object;
 use crate::{
+    allowance::Allowance,
     bytes::{Cursor, from_hex},
     gap::{Gap, Step},
-    haul::Haul,
 };
 
 const MAX_LENGTH: usize = 64 << 20;
 
-pub fn decode(filter: &[u8], parameters: &Object, bytes: Vec<u8>, haul: &mut Haul) -> Step<Vec<u8>> {
+pub fn decode(filter: &[u8], parameters: &Object, bytes: Vec<u8>, allowance: &mut Allowance) -> Step<Vec<u8>> {
     match filter {
-        b"FlateDecode" | b"Fl" => unpredict(inflate(&bytes, haul)?, parameters),
-        b"LZWDecode" | b"LZW" => unpredict(lzw(&bytes, parameters, haul)?, parameters),
+        b"FlateDecode" | b"Fl" => unpredict(inflate(&bytes, allowance)?, parameters),
+        b"LZWDecode" | b"LZW" => unpredict(lzw(&bytes, parameters, allowance)?, parameters),
         b"ASCIIHexDecode" | b"AHx" => Ok(from_hex(&bytes)),
-        b"ASCII85Decode" | b"A85" => ascii85(&bytes, haul),
-        b"RunLengthDecode" | b"RL" => run_length(Cursor(&bytes), haul),
+        b"ASCII85Decode" | b"A85" => ascii85(&bytes, allowance),
+        b"RunLengthDecode" | b"RL" => run_length(Cursor(&bytes), allowance),
         b"DCTDecode" | b"DCT" | b"Crypt" => Ok(bytes),
         _ => Err(Gap::unsupported("one of its streams has an encoding that cannot be read")),
     }
 }
 
 /// Readers put up with a wrong header or checksum.
-fn inflate(bytes: &[u8], haul: &mut Haul) -> Step<Vec<u8>> {
-    match haul.lenient_part(DeflateDecoder::new(Cursor::at(bytes, 2).0))? {
-        (plain, false) if plain.is_empty() && bytes.len() > 2 => haul.part(ZlibDecoder::new(bytes.trim_ascii_start())),
+fn inflate(bytes: &[u8], allowance: &mut Allowance) -> Step<Vec<u8>> {
+    match allowance.lenient_part(DeflateDecoder::new(Cursor::at(bytes, 2).0))? {
+        (plain, false) if plain.is_empty() && bytes.len() > 2 => {
+            allowance.part(ZlibDecoder::new(bytes.trim_ascii_start()))
+        }
         (plain, _) => Ok(plain),
     }
 }
 
-fn append(plain: &mut Vec<u8>, more: &[u8], haul: &mut Haul) -> Step {
+fn append(plain: &mut Vec<u8>, more: &[u8], allowance: &mut Allowance) -> Step {
     if plain.len() > MAX_LENGTH {
         return Err(Gap::past_limit("one of its parts is larger than 64 MiB"));
     }
     plain.extend(more);
-    haul.spend(more.len())
+    allowance.spend(more.len())
 }
 
-fn lzw(mut bytes: &[u8], parameters: &Object, haul: &mut Haul) -> Step<Vec<u8>> {
+fn lzw(mut bytes: &[u8], parameters: &Object, allowance: &mut Allowance) -> Step<Vec<u8>> {
     let is_early = parameters.get("EarlyChange").count() != Some(0);
     let mut decoder = if is_early { Decoder::with_tiff_size_switch } else { Decoder::new }(BitOrder::Msb, 8);
     let (mut plain, mut buffer) = (Vec::new(), [0; 4096]);
     loop {
         let progress = decoder.decode_bytes(bytes, &mut buffer);
         bytes = &bytes[progress.consumed_in..];
-        append(&mut plain, &buffer[..progress.consumed_out], haul)?;
+        append(&mut plain, &buffer[..progress.consumed_out], allowance)?;
         if !matches!(progress.status, Ok(LzwStatus::Ok)) {
             return Ok(plain);
         }
     }
 }
 
-fn ascii85(bytes: &[u8], haul: &mut Haul) -> Step<Vec<u8>> {
+fn ascii85(bytes: &[u8], allowance: &mut Allowance) -> Step<Vec<u8>> {
     let word = |digits: &[u8]| {
         let padded = digits.iter().chain(&[84; 5]).take(5);
         padded.fold(0u32, |word, &digit| word.wrapping_mul(85).wrapping_add(digit.into())).to_be_bytes()
@@ -67,7 +69,7 @@ fn ascii85(bytes: &[u8], haul: &mut Haul) -> Step<Vec<u8>> {
             _ => {}
         }
         if digits.len() == 5 {
-            append(&mut plain, &word(&digits), haul)?;
+            append(&mut plain, &word(&digits), allowance)?;
             digits.clear();
         }
     }
@@ -75,12 +77,12 @@ fn ascii85(bytes: &[u8], haul: &mut Haul) -> Step<Vec<u8>> {
     Ok(plain)
 }
 
-fn run_length(mut rest: Cursor, haul: &mut Haul) -> Step<Vec<u8>> {
+fn run_length(mut rest: Cursor, allowance: &mut Allowance) -> Step<Vec<u8>> {
     let mut plain = Vec::new();
     loop {
         match rest.u8() {
-            Ok(length @ ..=127) => append(&mut plain, rest.take_up_to(length + 1), haul)?,
-            Ok(length @ 129..) => append(&mut plain, &rest.take_up_to(1).repeat(257 - length), haul)?,
+            Ok(length @ ..=127) => append(&mut plain, rest.take_up_to(length + 1), allowance)?,
+            Ok(length @ 129..) => append(&mut plain, &rest.take_up_to(1).repeat(257 - length), allowance)?,
             _ => return Ok(plain),
         }
     }

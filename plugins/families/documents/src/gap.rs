@@ -16,7 +16,7 @@ pub enum Reason {
 pub struct Gap {
     pub reason: Reason,
     /// Ends the sentence "Not all of the file was scanned: …". Never quotes content.
-    detail: String,
+    pub detail: String,
 }
 
 impl Gap {

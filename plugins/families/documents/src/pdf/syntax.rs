@@ -58,6 +58,11 @@ impl Object {
         if let Self::Dictionary(_, stream) = self { stream.clone() } else { None }
     }
 
+    /// Readers do not ask for its type.
+    pub fn is_object_stream(&self) -> bool {
+        self.stream().is_some() && !self.get("First").is_null()
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
     }

@@ -1,9 +1,9 @@
 //! The streams of an OLE compound file. As forgiving as Office, which opens files that strict readers refuse.
 
 use crate::{
+    allowance::Allowance,
     bytes::{Cursor, utf16},
     gap::{Gap, Step},
-    haul::Haul,
 };
 
 /// Sector numbers from here on are markers.
@@ -50,21 +50,21 @@ impl<'a> Compound<'a> {
     }
 
     /// Charged to the budget, since many streams can claim the same sectors.
-    pub fn read(&self, stream: &Stream, haul: &mut Haul) -> Step<Vec<u8>> {
-        haul.spend(stream.size.min(self.sectors.len()))?;
+    pub fn read(&self, stream: &Stream, allowance: &mut Allowance) -> Step<Vec<u8>> {
+        allowance.spend(stream.size.min(self.sectors.len()))?;
         let bytes = if stream.size < MINI_CUTOFF {
             chain(&self.mini_sectors, MINI_SECTOR, &self.mini_table, stream.start, stream.size)
         } else {
             chain(self.sectors, self.sector_size, &self.table, stream.start, stream.size)
         };
         if bytes.len() < stream.size {
-            haul.note(Gap::damaged("one of its streams is cut short"));
+            allowance.note(Gap::damaged("one of its streams is cut short"));
         }
         Ok(bytes)
     }
 
-    pub fn read_named(&self, folder: &str, name: &str, haul: &mut Haul) -> Step<Vec<u8>> {
-        self.read(self.find(folder, name).ok_or_else(|| Gap::damaged("one of its streams is missing"))?, haul)
+    pub fn read_named(&self, folder: &str, name: &str, allowance: &mut Allowance) -> Step<Vec<u8>> {
+        self.read(self.find(folder, name).ok_or_else(|| Gap::damaged("one of its streams is missing"))?, allowance)
     }
 }
 
