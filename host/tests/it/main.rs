@@ -24,6 +24,7 @@ mod preview;
 mod protection;
 mod query;
 mod reports;
+mod rewriting;
 mod route_walk;
 mod sandbox;
 mod security_stack;

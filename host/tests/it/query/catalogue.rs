@@ -84,8 +84,8 @@ async fn add_chat_message_and_click(tenant: &TestTenant, email: &str) {
         ),
         sql!(
             "INSERT INTO clicks (tenant_id, id, app_id, email_id, url, url_fold, host, recipient, recipient_fold, verdict,
-                                 is_blocked, clicked_at)
-             VALUES ($tenant, $1, 'import', $2, 'https://a.example/X', 'https://a.example/x', 'a.example', 'd', 'd', 'phishing', TRUE, $3)",
+                                 outcome, is_scanner, clicked_at)
+             VALUES ($tenant, $1, 'import', $2, 'https://a.example/X', 'https://a.example/x', 'a.example', 'd', 'd', 'phishing', 'blocked', FALSE, $3)",
             id,
             email.parse::<Id>().unwrap(),
             now
