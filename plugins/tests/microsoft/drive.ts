@@ -25,6 +25,7 @@ export interface Item {
   changed: number;
   sharingChanged: number;
   access: Access[];
+  stopsInheriting?: boolean;
   isDeleted?: boolean;
   isMalware?: boolean;
   label?: string;
@@ -85,7 +86,7 @@ export class Drive {
   }
 
   accessTo(item: Item): Access[] {
-    return [...item.access, ...(item.parent ? this.accessTo(item.parent) : [])];
+    return [...item.access, ...(item.parent && !item.stopsInheriting ? this.accessTo(item.parent) : [])];
   }
 
   grant(item: Item, access: Access): Access {
@@ -149,7 +150,7 @@ export class Drive {
 
   /** Neither a deleted folder nor a shared one brings its children along. */
   changesSince(mark: number, showsSharing: boolean): Json[] {
-    return this.items.flatMap((item) => {
+    return this.items.flatMap((item): Json[] => {
       const isShared = showsSharing && mark > 0 && item.sharingChanged > mark;
       if (item.changed <= mark && !isShared) return [];
       if (!this.isLive(item)) return mark ? [{ id: item.id, deleted: { state: 'deleted' } }] : [];
