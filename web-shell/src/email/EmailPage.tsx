@@ -15,6 +15,8 @@ import { BackLink } from '../lib/BackLink';
 import { PanelSection } from '../panels/PanelSection';
 import { useProfileTabs } from '../panels/usePanels';
 import { MailActions } from '../quarantine/MailActions';
+import { Alterations } from '../safeguards/Alterations';
+import { Clicks } from '../safeguards/Clicks';
 import { Links } from '../scan/Links';
 import { ScanColumn } from '../scan/ScanColumn';
 import { ShareButton } from '../shared/ShareButton';
@@ -42,6 +44,8 @@ function Overview({ email }: { email: EmailProfile }) {
         <Tags type="email" id={email.entityId} />
       </Section>
       <Protection email={email} />
+      <Alterations email={email} />
+      {email.link_replacement && <Clicks email={email} />}
       <EmailEvent email={email} />
       {email.attachment_count > 0 && <Attachments email={email} />}
       <LinkedFiles emailId={email.entityId} />

@@ -37,7 +37,9 @@ export function Protection({ email }: { email: EmailProfile }) {
         <Happening label="Requested" at={email.restoration_request_dt} note={email.restore_commentary} />
         <Happening label="Declined" at={email.declined_at} by={email.declined_by} note={email.restore_decline_reason} />
         <Happening label="Released" at={email.restored_at} by={email.restored_by} />
-        {email.is_attachment_restored && <FieldItem label="Attachments">Released with it</FieldItem>}
+        {email.restored_at && email.is_attachment_restored && (
+          <FieldItem label="Attachments">Released with it</FieldItem>
+        )}
       </FieldList>
     </Section>
   );

@@ -1,25 +1,30 @@
 import { Badge, Notice, PageHeader, QueryBoundary } from '@postern/ui';
 import { useParams } from 'react-router';
-import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
 import { NotFound } from '../app/NotFound';
 import { Columns } from '../layout/Columns';
 import { Page } from '../layout/Page';
 import { ProfileTabs } from '../layout/ProfileTabs';
-import { useTenant, useTenantQuery } from '../tenant/context';
+import { useTenant } from '../tenant/context';
+import { Arc } from './Arc';
 import { Journal } from './Journal';
+import { LinkKey } from './LinkKey';
 import { MailFlow } from './MailFlow';
 import { Queue } from './Queue';
 import { SettingsForm } from './SettingsForm';
+import { useGateway } from './useGateway';
 
 const TABS = [{ label: 'Set-up' }, { path: 'queue', label: 'Queue' }];
 
 function SetUp({ gateway }: { gateway: Schemas['GatewayInfo'] }) {
   const { is_enabled, next_hop } = gateway.settings;
+  const canManage = useTenant().can('policies.manage');
   const aside = (
     <>
       <MailFlow gateway={gateway} />
       <Journal gateway={gateway} />
+      <Arc gateway={gateway} />
+      {canManage && <LinkKey />}
     </>
   );
   return (
@@ -42,7 +47,7 @@ function SetUp({ gateway }: { gateway: Schemas['GatewayInfo'] }) {
 export default function GatewayPage() {
   const { tab } = useParams();
   const tenant = useTenant();
-  const query = useTenantQuery(['gateway'], (api) => unwrap(api.GET('/api/v1/gateway')));
+  const query = useGateway();
   if (!TABS.some(({ path }) => path === tab)) return <NotFound />;
   const isOn = query.data?.settings.is_enabled;
   return (

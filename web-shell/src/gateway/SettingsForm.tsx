@@ -19,6 +19,11 @@ import { SaveChanges } from '../settings/SaveChanges';
 
 const PAIR = 'repeat(auto-fit, minmax(16rem, 1fr))';
 
+function readGraymail(value: FormValues) {
+  const header = { name: value('graymail_name').trim(), value: value('graymail_value').trim() };
+  return header.name || header.value ? header : null;
+}
+
 const read = (value: FormValues): Schemas['GatewaySettings'] => ({
   is_enabled: value('is_enabled') !== '',
   refuses_unknown_recipients: value('refuses_unknown_recipients') !== '',
@@ -28,6 +33,7 @@ const read = (value: FormValues): Schemas['GatewaySettings'] => ({
   authority: value('authority'),
   networks: splitList(value('networks')),
   front_relays: splitList(value('front_relays')),
+  graymail: readGraymail(value),
 });
 
 function Networks({ name, label, help, value }: { name: string; label: string; help: string; value?: string[] }) {
@@ -111,6 +117,25 @@ export function SettingsForm({ gateway: { settings, domains } }: { gateway: Sche
               label="Front relays"
               help="Mail servers in front of the gateway. SPF then judges the client that they name."
               value={settings.front_relays}
+            />
+          </Grid>
+        </Section>
+        <Section
+          title="Graymail"
+          description="Under a policy in protect mode, newsletters and the like get this header, for your mail server to file them by."
+        >
+          <Grid templateColumns={PAIR} gap="4">
+            <TextField
+              label="Header name"
+              name="graymail_name"
+              help="Such as X-Graymail. Leave both empty for no header."
+              defaultValue={settings.graymail?.name}
+            />
+            <TextField
+              label="Header value"
+              name="graymail_value"
+              help="Such as yes."
+              defaultValue={settings.graymail?.value}
             />
           </Grid>
         </Section>

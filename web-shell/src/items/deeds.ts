@@ -1,4 +1,5 @@
 import { describeJudgement } from '../policies/policy';
+import { SAFEGUARD_WORDINGS } from '../safeguards/words';
 import { HOLDS, type Hold } from './item';
 
 type Details = Record<string, unknown>;
@@ -17,6 +18,7 @@ const HOLDING: Record<Hold, string> = {
 };
 
 const WORDINGS: Record<string, (details: Details) => Wording> = {
+  ...SAFEGUARD_WORDINGS,
   'item.held': ({ hold }) => ({ title: HOLDS[hold as Hold].done, deed: HOLDING[hold as Hold] }),
   'item.restored': () => ({ title: 'Restored', deed: 'restored it' }),
   'item.returned': () => ({ title: 'Put back in its app', deed: 'found it put back in its app' }),
@@ -33,5 +35,5 @@ const WORDINGS: Record<string, (details: Details) => Wording> = {
   }),
 };
 
-/** Undefined for an entry of the audit log that is about no file or message. */
+/** Undefined for an entry of the audit log that is about no file, message or safeguard. */
 export const itemWording = ({ action, details }: { action: string; details: Details }) => WORDINGS[action]?.(details);

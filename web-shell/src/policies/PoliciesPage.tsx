@@ -22,6 +22,7 @@ import { Page } from '../layout/Page';
 import { RowLink } from '../lib/AppLink';
 import { ConfirmButton } from '../lib/ConfirmButton';
 import { useUrlState } from '../lib/useUrlState';
+import { summariseSafeguards } from '../safeguards/words';
 import { TaskProgress } from '../tasks/TaskProgress';
 import { useTenant, useTenantMutation } from '../tenant/context';
 import { ModeBadge } from './badges';
@@ -98,12 +99,16 @@ function AppSection({ app }: { app: AppPolicies }) {
       id: 'rules',
       header: 'Rules',
       width: '34%',
-      cell: ({ rules }) =>
-        summariseRules(app, rules).map((line) => (
-          <Untrusted key={line} truncate>
-            {line}
-          </Untrusted>
-        )),
+      cell: ({ rules, safeguards }) => (
+        <>
+          {summariseRules(app, rules).map((line) => (
+            <Untrusted key={line} truncate>
+              {line}
+            </Untrusted>
+          ))}
+          <Text>{summariseSafeguards(safeguards)}</Text>
+        </>
+      ),
     },
     {
       id: 'not_scanned',

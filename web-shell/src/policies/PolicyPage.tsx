@@ -24,6 +24,7 @@ import { NotFound } from '../app/NotFound';
 import { Page } from '../layout/Page';
 import { BackLink } from '../lib/BackLink';
 import { RelayNotice } from '../reports/RelayNotice';
+import { SafeguardFields } from '../safeguards/SafeguardFields';
 import { useTenant, useTenantMutation } from '../tenant/context';
 import {
   firstDraft,
@@ -156,6 +157,13 @@ function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] 
           </Section>
           <ScopeFields hasMail={app.has_mail} scope={draft.scope} onChange={(scope) => change({ scope })} />
           <Rules app={app} rules={draft.rules} onChange={(rules) => change({ rules })} />
+          {app.is_inline && (
+            <SafeguardFields
+              mode={draft.mode}
+              safeguards={draft.safeguards}
+              onChange={(safeguards) => change({ safeguards })}
+            />
+          )}
         </chakra.fieldset>
         {draft.rules.some(({ actions }) => actions.some(({ type }) => type === 'notify')) && (
           <RelayNotice what="Notices" />

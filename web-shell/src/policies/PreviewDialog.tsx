@@ -20,6 +20,7 @@ import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
 import { Subject } from '../email/Subject';
 import { RowLink } from '../lib/AppLink';
+import { summariseSafeguards } from '../safeguards/words';
 import { useTenant, useTenantQuery } from '../tenant/context';
 import { TreatmentBadge } from './badges';
 import { treatmentIn, treatmentsOf, type AppPolicies, type Draft } from './policy';
@@ -111,6 +112,7 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
     { staleTime: 0, enabled: !state.isPending },
   );
   const words = wordsOf(app);
+  const safeguards = summariseSafeguards(draft.safeguards);
   const isProtect = draft.mode === 'protect';
   return (
     <FormDialog
@@ -151,6 +153,7 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
             </Flex>
             {preview.is_partial && <Notice>{words.partial}</Notice>}
             <Examples app={app} preview={preview} />
+            {safeguards && <Text color="fg.muted">{safeguards}. They are not previewed, and alter only new mail.</Text>}
             {isProtect && preview.applicable > 0 && (
               <CheckboxField
                 name="past"

@@ -62,8 +62,9 @@ export function useGroups() {
   );
 }
 
-export function toDraft({ app_id, name, mode, rules, scope = {}, not_scanned = 'retry' }: Schemas['PolicyDraft']) {
-  return { app_id, name, mode, rules, scope, not_scanned } satisfies Draft;
+export function toDraft(policy: Schemas['PolicyDraft']) {
+  const { app_id, name, mode, rules, scope = {}, not_scanned = 'retry', safeguards = {} } = policy;
+  return { app_id, name, mode, rules, scope, not_scanned, safeguards } satisfies Draft;
 }
 
 /** What a new policy starts from: the default one, with the strictest hold that the app has. */

@@ -47,6 +47,11 @@ function ToolRow({ tool }: { tool: Schemas['ToolSummary'] }) {
         {counts.filter(Boolean).join(', ')}
       </Text>
       {status === 'suspicious' && verdict !== 'suspicious' && <Badge colorPalette="orange">Has warnings</Badge>}
+      {status === 'found_no_click' && (
+        <Badge colorPalette="green" title="Its links were rewritten, and no person has been let through one.">
+          Found, no click
+        </Badge>
+      )}
       <VerdictBadge verdict={verdict} label={verdict === 'pending' ? undefined : verdict_label} />
     </Flex>
   );

@@ -16,6 +16,7 @@ import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
 import { Page } from '../layout/Page';
 import { splitList } from '../lib/splitList';
+import { BannerFields, readBanners } from '../safeguards/BannerFields';
 import { useTenantConfig } from '../tenant/config';
 import { useTenant, useTenantMutation } from '../tenant/context';
 import { SaveChanges } from './SaveChanges';
@@ -61,7 +62,12 @@ function ConfigForm({ config }: { config: Schemas['TenantInfo'] }) {
       trusted_hops: splitList(value('trusted_hops')),
       domains: splitList(value('domains')),
       flags: { ...config.flags, ...Object.fromEntries(FLAGS.map(({ name }) => [name, isTicked(name)])), features },
-      brand: { ...config.brand, name: value('brand'), accent_color: value('accent').trim() || null },
+      brand: {
+        ...config.brand,
+        name: value('brand'),
+        accent_color: value('accent').trim() || null,
+        banners: readBanners(value),
+      },
     };
     return unwrap(api.PUT('/api/v1/tenant', { body }));
   });
@@ -99,6 +105,7 @@ function ConfigForm({ config }: { config: Schemas['TenantInfo'] }) {
           />
         </Stack>
       </Section>
+      <BannerFields brand={config.brand} />
       <Section title="File hashes">
         <Stack gap="3">
           {FLAGS.map((flag) => (
