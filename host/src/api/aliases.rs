@@ -12,7 +12,9 @@ use super::{
     findings::{LinkRow, read_links},
     profiles::{OfEntity, Rows, rows},
 };
-use crate::{access::roles::Permission::ReadEntities, entities, error::Result, safeguards::clicks::ClickOutcome, scan::Verdict};
+use crate::{
+    access::roles::Permission::ReadEntities, entities, error::Result, safeguards::clicks::ClickOutcome, scan::Verdict,
+};
 
 const MAX_CLICKS: usize = 100_000;
 

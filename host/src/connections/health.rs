@@ -42,7 +42,8 @@ impl Vitals {
             Some(format!("{} of its {} streams keep failing: {cause}.", self.failing, self.streams))
         } else {
             let day = quiet_since.to_string()[..10].to_owned();
-            (quiet_since + silence <= Time::now() && !self.is_sample).then(|| format!("It has reported nothing new since {day}."))
+            (quiet_since + silence <= Time::now() && !self.is_sample)
+                .then(|| format!("It has reported nothing new since {day}."))
         }
     }
 }

@@ -61,7 +61,8 @@ impl ArcSettings {
     }
 
     fn key(&self) -> Option<RsaKey<Sha256>> {
-        let der = ["PRIVATE KEY", "RSA PRIVATE KEY"].into_iter().find_map(|label| pem_block(&self.private_key, label))?;
+        let der =
+            ["PRIVATE KEY", "RSA PRIVATE KEY"].into_iter().find_map(|label| pem_block(&self.private_key, label))?;
         RsaKey::from_key_der(PrivateKeyDer::try_from(der).ok()?).ok()
     }
 }
@@ -69,23 +70,33 @@ impl ArcSettings {
 pub fn record(node: &Node, tenant: &TenantContext) -> Option<ArcRecord> {
     let settings = ArcSettings::stored(node, tenant)?;
     let key = BASE64_STANDARD.encode(public_key_info(&settings.key()?.public_key()));
-    Some(ArcRecord { name: format!("{}._domainkey.{}", settings.selector, settings.domain), value: format!("v=DKIM1; k=rsa; p={key}") })
+    Some(ArcRecord {
+        name: format!("{}._domainkey.{}", settings.selector, settings.domain),
+        value: format!("v=DKIM1; k=rsa; p={key}"),
+    })
 }
 
 /// Verifiers expect the key inside an X.509 SubjectPublicKeyInfo. Every length here takes two bytes.
 fn public_key_info(rsa_key: &[u8]) -> Vec<u8> {
     const RSA: &[u8] = b"\x30\x0d\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x01\x01\x05\x00";
-    let tagged = |tag: u8, content: Vec<u8>| [&[tag, 0x82][..], &(content.len() as u16).to_be_bytes(), &content].concat();
+    let tagged =
+        |tag: u8, content: Vec<u8>| [&[tag, 0x82][..], &(content.len() as u16).to_be_bytes(), &content].concat();
     tagged(0x30, [RSA, &tagged(0x03, [&[0], rsa_key].concat())].concat())
 }
 
 /// `None` turns sealing off.
-pub async fn update(node: &Node, tenant: &TenantContext, actor: &Actor, mut settings: Option<ArcSettings>) -> Result<()> {
+pub async fn update(
+    node: &Node,
+    tenant: &TenantContext,
+    actor: &Actor,
+    mut settings: Option<ArcSettings>,
+) -> Result<()> {
     if let Some(settings) = &mut settings {
         settings.domain = address::domain(&settings.domain)?;
         settings.selector = address::domain(&settings.selector)
             .map_err(|_| Error::invalid("invalid_selector", "A selector is a name such as arc2026."))?;
-        let unusable = || Error::invalid("invalid_key", "The key is no unencrypted RSA key of 2048 bits or more in PEM.");
+        let unusable =
+            || Error::invalid("invalid_key", "The key is no unencrypted RSA key of 2048 bits or more in PEM.");
         settings.key().ok_or_else(unusable)?;
     }
     let sealed = settings.as_ref().map(|settings| node.key.seal(SEAL_PURPOSE, tenant.id, settings));
@@ -111,7 +122,8 @@ pub async fn seal(
     };
     let found = Facts::read(&node.store.tenant(tenant.id), email).await?.authentication.unwrap_or_default();
     let outgoing = parts.concat();
-    let Some((before, after)) = AuthenticatedMessage::parse(original).zip(AuthenticatedMessage::parse(&outgoing)) else {
+    let Some((before, after)) = AuthenticatedMessage::parse(original).zip(AuthenticatedMessage::parse(&outgoing))
+    else {
         return Ok(parts);
     };
     let chain = match node.sandbox.authenticator.resolver() {
@@ -142,7 +154,8 @@ fn results(found: &Authentication) -> String {
             Check::None => "none",
             Check::Unknown => return String::new(),
         };
-        let about = domain.and_then(|domain| address::domain(domain).ok()).map(|domain| format!(" {property}={domain}"));
+        let about =
+            domain.and_then(|domain| address::domain(domain).ok()).map(|domain| format!(" {property}={domain}"));
         format!(";\r\n\t{method}={result}{}", about.unwrap_or_default())
     };
     clause("spf", found.spf, "smtp.mailfrom", found.spf_domain.as_ref())

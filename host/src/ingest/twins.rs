@@ -66,8 +66,7 @@ impl<'a> Fingerprint<'a> {
     }
 
     pub async fn record(&self, tx: &mut TenantTx, email: Id) -> Result<()> {
-        let text =
-            "INSERT INTO email_fingerprints (tenant_id, email_id, fingerprint, seen_by) VALUES ($tenant, $1, $2, $3) ON CONFLICT DO NOTHING";
+        let text = "INSERT INTO email_fingerprints (tenant_id, email_id, fingerprint, seen_by) VALUES ($tenant, $1, $2, $3) ON CONFLICT DO NOTHING";
         tx.execute(sql!(text, email, self.whole, self.seen_by)).await?;
         Ok(())
     }

@@ -239,8 +239,11 @@ impl<'a> Round<'a> {
         if !copy.is_internal && !marks.safeguards.asks_for_passwords {
             marks.safeguards = Default::default();
         }
-        let graymail = self.tenant.gateway.settings.graymail.as_ref().filter(|_| self.case.verdict == Verdict::Graymail);
-        marks.headers.extend(graymail.filter(|_| copy.is_internal).map(|header| (header.name.clone(), header.value.clone())));
+        let graymail =
+            self.tenant.gateway.settings.graymail.as_ref().filter(|_| self.case.verdict == Verdict::Graymail);
+        marks
+            .headers
+            .extend(graymail.filter(|_| copy.is_internal).map(|header| (header.name.clone(), header.value.clone())));
         marks
     }
 

@@ -239,7 +239,8 @@ pub async fn save(
     let position = if covers_everybody(&terms) { id.0 } else { -id.0 };
     let PolicyDraft { app_id, name, mode, scope, rules, not_scanned, safeguards } = &terms;
     let mut tx = db.begin().await?;
-    tx.execute(sql!(text, id, app_id, name, mode, scope, rules, not_scanned, actor.name, now, position, safeguards)).await?;
+    tx.execute(sql!(text, id, app_id, name, mode, scope, rules, not_scanned, actor.name, now, position, safeguards))
+        .await?;
     tenants::mark_changed(&mut tx).await?;
     actor.record(&mut tx, "policy.saved", name, json!(terms)).await?;
     tx.commit().await?;

@@ -63,7 +63,8 @@ impl ProtectionFields {
             declined_by: declined.and_then(|copy| copy.declined_by.clone()),
             restore_decline_reason: declined.and_then(|copy| copy.restore_decline_reason.clone()),
             is_restore_declined: copies.iter().any(|copy| copy.restore_state == Some(RestoreState::Declined)),
-            is_attachment_restored: has_attachments && restored.is_some() || altered().any(|one| one.original_sent_at.is_some()),
+            is_attachment_restored: has_attachments && restored.is_some()
+                || altered().any(|one| one.original_sent_at.is_some()),
             link_replacement: altered().find_map(|one| one.link_replacement.clone()),
             smart_banner_category: altered().filter_map(|one| one.smart_banner_category).min(),
             password_protected_uuid: altered().find_map(|one| one.password_uuid.clone()),

@@ -247,17 +247,15 @@ pub fn defaults(can_mark: bool) -> Vec<PolicyRule> {
 }
 
 pub fn checked_header(name: &str, value: &str) -> Result<(String, String)> {
-                // Any other field could stand in for one of the message's own, and break its signature.
-                let name = name.trim().to_owned();
-                let is_extension = (3..=MAX_HEADER_NAME_BYTES).contains(&name.len())
-                    && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
-                    && name[..2].eq_ignore_ascii_case("X-");
-                if !is_extension {
-                    return Err(invalid(
-                        "A header's name must begin with X-, and have only letters, digits and hyphens.",
-                    ));
-                }
-                Ok((name, address::name("header's value", value)?))
+    // Any other field could stand in for one of the message's own, and break its signature.
+    let name = name.trim().to_owned();
+    let is_extension = (3..=MAX_HEADER_NAME_BYTES).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && name[..2].eq_ignore_ascii_case("X-");
+    if !is_extension {
+        return Err(invalid("A header's name must begin with X-, and have only letters, digits and hyphens."));
+    }
+    Ok((name, address::name("header's value", value)?))
 }
 
 fn names(what: &str, typed: &[String]) -> Result<Vec<String>> {

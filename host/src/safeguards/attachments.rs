@@ -62,7 +62,11 @@ impl Altering<'_> {
     }
 
     /// Goes into attached messages too, unless they are signed.
-    pub(super) fn clean<'s>(&'s mut self, message: &'s Message, replacements: &'s mut Replacements) -> BoxFuture<'s, Result<()>> {
+    pub(super) fn clean<'s>(
+        &'s mut self,
+        message: &'s Message,
+        replacements: &'s mut Replacements,
+    ) -> BoxFuture<'s, Result<()>> {
         Box::pin(async move {
             let Some(tool) = self.tool(Alters::Attachments) else {
                 self.done.alteration_note = Some("Its attachments were not cleaned: no enabled app does that.".into());
@@ -92,7 +96,8 @@ impl Altering<'_> {
 
     async fn clean_file(&mut self, tool: Asking<'_>, file: &File) -> Result<Option<Replacement>> {
         let text = "SELECT blob_sha256, removed FROM cleaned_files WHERE tenant_id = $tenant AND email_id = $1 AND sha256 = $2";
-        let known: Option<(Option<String>, Json<Vec<String>>)> = self.db.optional(sql!(text, self.id.email, file.hashes.sha256)).await?;
+        let known: Option<(Option<String>, Json<Vec<String>>)> =
+            self.db.optional(sql!(text, self.id.email, file.hashes.sha256)).await?;
         let (bytes, removed) = match known {
             Some((None, _)) => return Ok(None),
             Some((Some(blob), Json(removed))) => (Some(blobs::read(&self.db, &blob).await?), removed),
@@ -105,11 +110,18 @@ impl Altering<'_> {
                 }
                 let removed: Vec<_> = result.findings.iter().map(|finding| finding.summary.clone()).collect();
                 self.keep(file, said.replacement.clone(), &removed).await?;
-                self.results.push((format!("{} {}", result.tool, file.hashes.sha256), ScanResult { part: name_of(file), ..result }));
+                self.results.push((
+                    format!("{} {}", result.tool, file.hashes.sha256),
+                    ScanResult { part: name_of(file), ..result },
+                ));
                 (said.replacement, removed)
             }
         };
-        self.done.cleaned_files.0.extend(bytes.is_some().then(|| CleanedFile { name: name_of(file), removed, is_withheld: false }));
+        self.done.cleaned_files.0.extend(bytes.is_some().then(|| CleanedFile {
+            name: name_of(file),
+            removed,
+            is_withheld: false,
+        }));
         Ok(bytes.map(Replacement::File))
     }
 
@@ -132,7 +144,8 @@ impl Altering<'_> {
         }
         let text = "INSERT INTO cleaned_files (tenant_id, email_id, sha256, blob_sha256, removed) VALUES ($tenant, $1, $2, $3, $4)
                     ON CONFLICT DO NOTHING";
-        tx.execute(sql!(text, self.id.email, file.hashes.sha256, staged.map(|blob| blob.sha256), Json(removed))).await?;
+        tx.execute(sql!(text, self.id.email, file.hashes.sha256, staged.map(|blob| blob.sha256), Json(removed)))
+            .await?;
         Ok(tx.commit().await?)
     }
 }

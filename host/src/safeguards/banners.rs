@@ -33,9 +33,13 @@ impl BannerKind {
     /// For a brand that has no words of its own.
     pub fn usual_text(self) -> &'static str {
         match self {
-            Self::LookalikeName => "The sender's name or address imitates someone you may know. Check who it really is.",
+            Self::LookalikeName => {
+                "The sender's name or address imitates someone you may know. Check who it really is."
+            }
             Self::FailedAuthentication => "This message may not come from the address that it shows.",
-            Self::PaymentRequest => "This message asks for money or a change of payment details. Confirm it by phone first.",
+            Self::PaymentRequest => {
+                "This message asks for money or a change of payment details. Confirm it by phone first."
+            }
             Self::ReplyToElsewhere => "A reply would go to another organisation than the sender's.",
             Self::FirstTimeSender => "This sender has not written to your organisation before.",
         }
@@ -57,15 +61,19 @@ pub(super) async fn choose(
     let checks = Facts::read(db, email).await?.authentication.unwrap_or_default();
     let (results, history) = (record::current(db, email).await?, history::of(db, sender, email).await?);
     let is_called_for = |banner| {
-        results.iter().map(|stored| &stored.result).filter(|result| result.verdict == result.engine_verdict).any(|result| {
-            let codes = tenant.tool(&result.tool).ok().and_then(|tool| tool.banners.get(&banner));
-            result.findings.iter().any(|finding| codes.is_some_and(|codes| codes.contains(&finding.code)))
-        })
+        results.iter().map(|stored| &stored.result).filter(|result| result.verdict == result.engine_verdict).any(
+            |result| {
+                let codes = tenant.tool(&result.tool).ok().and_then(|tool| tool.banners.get(&banner));
+                result.findings.iter().any(|finding| codes.is_some_and(|codes| codes.contains(&finding.code)))
+            },
+        )
     };
     let owner = |address: &str| psl::domain_str(domain_of(address)).map(str::to_owned);
     Ok(wanted.iter().copied().find(|kind| match kind {
         BannerKind::LookalikeName => is_called_for(Banner::LookalikeName),
-        BannerKind::FailedAuthentication => checks.dmarc == Check::Fail || checks.spf == Check::Fail && !checks.is_authenticated,
+        BannerKind::FailedAuthentication => {
+            checks.dmarc == Check::Fail || checks.spf == Check::Fail && !checks.is_authenticated
+        }
         BannerKind::PaymentRequest => is_called_for(Banner::PaymentRequest),
         BannerKind::ReplyToElsewhere => {
             message.reply_to.iter().any(|to| owner(&to.address) != owner(sender) && !tenant.is_internal(&to.address))

@@ -18,9 +18,8 @@ use crate::{
 /// Reloading a page is no further click.
 const SAME_CLICK: Duration = Duration::from_mins(1);
 const MAX_AGENT_CHARS: usize = 300;
-const ROBOT_WORDS: [&str; 12] = [
-    "bot/", "bot;", "crawl", "spider", "scan", "preview", "headless", "curl/", "wget", "python", "go-http", "java/",
-];
+const ROBOT_WORDS: [&str; 12] =
+    ["bot/", "bot;", "crawl", "spider", "scan", "preview", "headless", "curl/", "wget", "python", "go-http", "java/"];
 
 words! {
     pub enum ClickOutcome {
@@ -55,7 +54,13 @@ pub struct Judgement {
     pub reason: Option<String>,
 }
 
-pub async fn follow(node: &Node, tenant: &Arc<TenantContext>, id: CopyId, url: &str, visitor: &Visitor<'_>) -> Result<Judgement> {
+pub async fn follow(
+    node: &Node,
+    tenant: &Arc<TenantContext>,
+    id: CopyId,
+    url: &str,
+    visitor: &Visitor<'_>,
+) -> Result<Judgement> {
     let db = node.store.tenant(tenant.id);
     let text = "SELECT c.mailbox, m.from_address, e.verdict FROM email_copies c
                 JOIN emails m ON m.tenant_id = c.tenant_id AND m.id = c.email_id
@@ -64,7 +69,9 @@ pub async fn follow(node: &Node, tenant: &Arc<TenantContext>, id: CopyId, url: &
     let known: Option<(String, String, Verdict)> = db.optional(sql!(text, id.email, id.copy)).await?;
     let (recipient, sender, of_email) = known.clone().unwrap_or((String::new(), String::new(), Verdict::Clean));
     let (verdict, reason) = match of_email {
-        Verdict::Phishing | Verdict::Malware => (of_email, Some("The message that it came in has been found to be harmful.".into())),
+        Verdict::Phishing | Verdict::Malware => {
+            (of_email, Some("The message that it came in has been found to be harmful.".into()))
+        }
         _ => judge(node, tenant, url, &sender, &recipient).await,
     };
     let outcome = match verdict {
@@ -106,7 +113,13 @@ pub async fn follow(node: &Node, tenant: &Arc<TenantContext>, id: CopyId, url: &
     Ok(Judgement { outcome, verdict, reason })
 }
 
-async fn judge(node: &Node, tenant: &Arc<TenantContext>, url: &str, sender: &str, recipient: &str) -> (Verdict, Option<String>) {
+async fn judge(
+    node: &Node,
+    tenant: &Arc<TenantContext>,
+    url: &str,
+    sender: &str,
+    recipient: &str,
+) -> (Verdict, Option<String>) {
     let address = |address: &str| Address { name: String::new(), address: address.to_owned() };
     let message = Message { from: Some(address(sender)), to: vec![address(recipient)], ..Message::default() };
     let mut questions = Vec::new();
@@ -117,7 +130,10 @@ async fn judge(node: &Node, tenant: &Arc<TenantContext>, url: &str, sender: &str
     let results = futures_util::future::join_all(questions).await.into_iter().filter_map(|said| said.result);
     let Some(worst) = results.max_by_key(|result| result.verdict) else { return (Verdict::Clean, None) };
     let finding = worst.findings.iter().max_by_key(|finding| finding.severity).map(|finding| finding.summary.clone());
-    (worst.verdict, if worst.verdict == Verdict::NotScanned { Some("It could not be checked just now.".into()) } else { finding })
+    (
+        worst.verdict,
+        if worst.verdict == Verdict::NotScanned { Some("It could not be checked just now.".into()) } else { finding },
+    )
 }
 
 /// Whether every recipient who has the email has it with rewritten links, and no person has been let through one.

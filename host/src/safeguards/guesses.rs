@@ -6,8 +6,20 @@ const MAX_PASSWORDS: usize = 20;
 const MAX_CHARS: usize = 128;
 /// How many words after a cue can be the password, as in "the password for the archive is …".
 const REACH: usize = 8;
-const CUES: [&str; 12] =
-    ["pass", "pwd", "pw:", "pin", "code", "kennwort", "contraseña", "senha", "wachtwoord", "пароль", "hasło", "lösenord"];
+const CUES: [&str; 12] = [
+    "pass",
+    "pwd",
+    "pw:",
+    "pin",
+    "code",
+    "kennwort",
+    "contraseña",
+    "senha",
+    "wachtwoord",
+    "пароль",
+    "hasło",
+    "lösenord",
+];
 const AROUND: &str = "\"'“”‘’«»„()[]<>*";
 
 /// `given`, and then the likeliest words of the text.
@@ -25,12 +37,16 @@ pub fn beside(given: &[String], message: &Message) -> Vec<String> {
             found.extend([(rank, bare), (rank + 1, bare.trim_end_matches('!')), (rank + 1, raw)]);
         }
         since_cue = if is_cue { 0 } else { since_cue + 1 };
-        is_announced = is_cue || word.ends_with([':', '=']) || ["is", "ist", "est", "es", "lautet"].contains(&lower.as_str());
+        is_announced =
+            is_cue || word.ends_with([':', '=']) || ["is", "ist", "est", "es", "lautet"].contains(&lower.as_str());
     }
     found.sort_by_key(|(rank, _)| *rank);
     let mut passwords = given.to_vec();
     for (_, word) in found {
-        if passwords.len() < MAX_PASSWORDS && (3..=MAX_CHARS).contains(&word.chars().count()) && !passwords.iter().any(|known| known == word) {
+        if passwords.len() < MAX_PASSWORDS
+            && (3..=MAX_CHARS).contains(&word.chars().count())
+            && !passwords.iter().any(|known| known == word)
+        {
             passwords.push(word.to_owned());
         }
     }

@@ -48,7 +48,10 @@ impl Altering<'_> {
         }
         for (is_html, bodies) in [(false, texts), (true, pages)] {
             for (index, body) in bodies.iter_mut().enumerate() {
-                *body = self.with_own_links(body, said.link_spans.iter().filter(|span| (span.is_html, span.body) == (is_html, index)));
+                *body = self.with_own_links(
+                    body,
+                    said.link_spans.iter().filter(|span| (span.is_html, span.body) == (is_html, index)),
+                );
             }
         }
     }
@@ -74,6 +77,10 @@ impl Altering<'_> {
         if let Some(last) = encoded.chars().last().filter(char::is_ascii_punctuation) {
             encoded = format!("{}%{:02X}", &encoded[..encoded.len() - 1], last as u8);
         }
-        Some(format!("{}{PATH}{}?u={encoded}", self.base_url, self.tenant.link_keys.sign(self.tenant.id, self.id, url.as_str())))
+        Some(format!(
+            "{}{PATH}{}?u={encoded}",
+            self.base_url,
+            self.tenant.link_keys.sign(self.tenant.id, self.id, url.as_str())
+        ))
     }
 }

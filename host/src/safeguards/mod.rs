@@ -134,7 +134,8 @@ pub async fn alter(
         return Ok(None);
     }
     let (db, subject) = (node.store.tenant(tenant.id), parse(node, original.clone()).await?);
-    let Some(message) = subject.message().filter(|_| mailer::seal::scan_of_own(node, tenant.id, &subject).is_none()) else {
+    let Some(message) = subject.message().filter(|_| mailer::seal::scan_of_own(node, tenant.id, &subject).is_none())
+    else {
         return Ok(None);
     };
     let base_url = settings::base_url(&db.deployment()).await?;
@@ -183,7 +184,8 @@ impl<'a> Altering<'a> {
         if wanted.rewrites_links {
             self.rewrite_links(message, &mut texts, &mut pages).await;
         }
-        self.done.smart_banner_category = banners::choose(&self.db, self.tenant, self.id.email, message, &wanted.banners).await?;
+        self.done.smart_banner_category =
+            banners::choose(&self.db, self.tenant, self.id.email, message, &wanted.banners).await?;
 
         let notices = self.notices();
         let first_body = |index: fn(&postern_mail::Part) -> Option<usize>| {
@@ -194,7 +196,9 @@ impl<'a> Altering<'a> {
         page.into_iter().for_each(|at| notices::put_in_html(&mut pages[at], &notices));
         for (index, part) in message.parts.iter().enumerate() {
             let changed_text = part.text.filter(|&at| texts[at] != message.text[at]).map(|at| &texts[at]);
-            if let Some(body) = changed_text.or(part.html.filter(|&at| pages[at] != message.html[at]).map(|at| &pages[at])) {
+            if let Some(body) =
+                changed_text.or(part.html.filter(|&at| pages[at] != message.html[at]).map(|at| &pages[at]))
+            {
                 replacements.entry(index).or_insert_with(|| Replacement::Body(body.clone()));
             }
         }
@@ -208,14 +212,20 @@ impl<'a> Altering<'a> {
     fn notices(&self) -> Vec<Notice> {
         let (brand, done) = (&self.tenant.config.brand, &self.done);
         let banner = done.smart_banner_category.map(|kind| Notice::banner(brand, kind));
-        let locked = (!done.locked_files.is_empty()).then(|| Notice::locked(brand, &done.locked_files, self.page_url()));
+        let locked =
+            (!done.locked_files.is_empty()).then(|| Notice::locked(brand, &done.locked_files, self.page_url()));
         let has_cleaned = !done.cleaned_files.is_empty() && locked.is_none();
         let cleaned = has_cleaned.then(|| Notice::cleaned(brand, &done.cleaned_files, self.page_url()));
         [banner, locked, cleaned].into_iter().flatten().collect()
     }
 
     fn page_url(&self) -> String {
-        format!("{}{}{}", self.base_url, originals::PATH, self.tenant.link_keys.sign(self.tenant.id, self.id, originals::PATH))
+        format!(
+            "{}{}{}",
+            self.base_url,
+            originals::PATH,
+            self.tenant.link_keys.sign(self.tenant.id, self.id, originals::PATH)
+        )
     }
 
     /// Each attempt at a delivery comes here, and only the first says anything new.

@@ -8,7 +8,8 @@ use crate::{
 
 const MAX_NAMED: usize = 5;
 /// Each property is forced, since the message's own styles would otherwise hide the notice.
-const SHOWN: &str = "visibility:visible!important;opacity:1!important;font:14px/1.4 Arial,sans-serif!important;color:#1f2937!important";
+const SHOWN: &str =
+    "visibility:visible!important;opacity:1!important;font:14px/1.4 Arial,sans-serif!important;color:#1f2937!important";
 
 pub struct Notice {
     brand: String,
@@ -42,8 +43,10 @@ impl Notice {
             let names = list(files.iter().filter(|file| file.is_withheld == is_withheld).map(|file| &file.name));
             (!names.is_empty()).then(|| format!("{start} {names}."))
         };
-        let sentences =
-            [sentence(false, "Macros or other active content were removed from"), sentence(true, "Held back because it could not be made safe:")];
+        let sentences = [
+            sentence(false, "Macros or other active content were removed from"),
+            sentence(true, "Held back because it could not be made safe:"),
+        ];
         let text = sentences.into_iter().flatten().collect::<Vec<_>>().join(" ");
         Self { brand: brand.name.clone(), text, is_warning: false, link: Some(("Ask for the original", url)) }
     }
@@ -51,7 +54,10 @@ impl Notice {
     fn html(&self) -> String {
         let (fill, edge) = if self.is_warning { ("#fef3c7", "#d97706") } else { ("#e8f0fe", "#2563eb") };
         let link = self.link.as_ref().map(|(label, url)| {
-            format!(" <a href=\"{}\" style=\"display:inline!important;{SHOWN};text-decoration:underline\">{label}</a>", escape(url))
+            format!(
+                " <a href=\"{}\" style=\"display:inline!important;{SHOWN};text-decoration:underline\">{label}</a>",
+                escape(url)
+            )
         });
         format!(
             "<div style=\"display:block!important;{SHOWN};background:{fill}!important;border-left:4px solid {edge};\

@@ -44,7 +44,11 @@ pub(super) fn new_uuid() -> String {
 }
 
 pub async fn find(db: &TenantDb, id: CopyId) -> Result<EmailCopy> {
-    copies::read(db, id.email).await?.into_iter().find(|copy| copy.id == id.copy).ok_or_else(|| Error::not_found("copy"))
+    copies::read(db, id.email)
+        .await?
+        .into_iter()
+        .find(|copy| copy.id == id.copy)
+        .ok_or_else(|| Error::not_found("copy"))
 }
 
 fn recipient(copy: &EmailCopy) -> Actor {
@@ -76,7 +80,8 @@ pub async fn send(db: &TenantDb, actor: &Actor, id: CopyId) -> Result<()> {
     if copy.is_quarantine {
         return Err(Error::conflict("cannot_act", "This copy is in quarantine. Release it first."));
     }
-    let text = "UPDATE email_copies SET is_person_decided = TRUE WHERE tenant_id = $tenant AND email_id = $1 AND id = $2";
+    let text =
+        "UPDATE email_copies SET is_person_decided = TRUE WHERE tenant_id = $tenant AND email_id = $1 AND id = $2";
     tx.execute(sql!(text, id.email, id.copy)).await?;
     send_in(&mut tx, actor, &copy).await?;
     Ok(tx.commit().await?)

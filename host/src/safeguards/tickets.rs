@@ -27,7 +27,9 @@ pub async fn rotate(db: &TenantDb, actor: &Actor, drops_old_keys: bool) -> Resul
         tx.execute(sql!("DELETE FROM link_keys WHERE tenant_id = $tenant")).await?;
     }
     add_key(&mut tx).await?;
-    actor.record(&mut tx, "gateway.link_key_rotated", "", serde_json::json!({ "drops_old_keys": drops_old_keys })).await?;
+    actor
+        .record(&mut tx, "gateway.link_key_rotated", "", serde_json::json!({ "drops_old_keys": drops_old_keys }))
+        .await?;
     Ok(tx.commit().await?)
 }
 
@@ -42,7 +44,8 @@ impl Ticket {
     pub fn read(token: &str) -> Option<Self> {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(token).ok().filter(|bytes| bytes.len() == IDS_BYTES + TAG_BYTES)?;
         let (ids, tag) = bytes.split_at(IDS_BYTES);
-        let [tenant, email, copy] = <[[u8; 8]; 3]>::try_from(ids.as_chunks().0).ok()?.map(|id| Id(i64::from_be_bytes(id)));
+        let [tenant, email, copy] =
+            <[[u8; 8]; 3]>::try_from(ids.as_chunks().0).ok()?.map(|id| Id(i64::from_be_bytes(id)));
         Some(Self { tenant, copy: CopyId { email, copy }, tag: tag.to_vec() })
     }
 }
@@ -52,7 +55,10 @@ fn ids(tenant: Id, copy: CopyId) -> Vec<u8> {
 }
 
 fn mac(key: &[u8], tenant: Id, copy: CopyId, purpose: &str) -> Hmac<Sha256> {
-    Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes any key").chain_update(ids(tenant, copy)).chain_update(purpose)
+    Hmac::<Sha256>::new_from_slice(key)
+        .expect("HMAC takes any key")
+        .chain_update(ids(tenant, copy))
+        .chain_update(purpose)
 }
 
 impl LinkKeys {
@@ -67,6 +73,8 @@ impl LinkKeys {
     }
 
     pub fn have_signed(&self, ticket: &Ticket, purpose: &str) -> bool {
-        self.0.iter().any(|key| mac(key, ticket.tenant, ticket.copy, purpose).verify_truncated_left(&ticket.tag).is_ok())
+        self.0
+            .iter()
+            .any(|key| mac(key, ticket.tenant, ticket.copy, purpose).verify_truncated_left(&ticket.tag).is_ok())
     }
 }

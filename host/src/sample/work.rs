@@ -52,7 +52,8 @@ pub async fn add(node: &Node, db: &TenantDb, tenant: &TenantContext) -> Result<(
         exceptions::save(&mut tx, tenant, actor, tool, draft, Source::Typed).await?;
     }
     let Tagging { label, verdict, tag } = work.task;
-    let text = "SELECT id FROM entities WHERE tenant_id = $tenant AND entity_type = 'email' AND verdict = $1 ORDER BY id";
+    let text =
+        "SELECT id FROM entities WHERE tenant_id = $tenant AND entity_type = 'email' AND verdict = $1 ORDER BY id";
     let items = tx.column::<Id>(sql!(text, verdict)).await?.into_iter().map(Item::entity).collect();
     let action = ActionRequest::of(&Tag { tags: vec![tag] });
     tasks::create(&mut tx, NewTask { action, actor, label, items, start_at: None }).await?;

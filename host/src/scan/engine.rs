@@ -49,7 +49,10 @@ impl Scanner<'_> {
         wire::Tenant { domains: self.tenant.config.domains.clone(), revision: self.tenant.revision, partners_revision }
     }
 
-    pub(super) async fn ask(&self, Question { plugin, tool, view, budget, saved_state, passwords }: Question<'_>) -> Answer {
+    pub(super) async fn ask(
+        &self,
+        Question { plugin, tool, view, budget, saved_state, passwords }: Question<'_>,
+    ) -> Answer {
         let mut session = self.session(plugin);
         if tool.unpacks {
             // Beside the files, there is the text that it extracts.

@@ -75,7 +75,9 @@ impl ScanJob {
             Some(own) => own,
             None => walk::run(scanner, &subject, given).await,
         };
-        if let Some(message) = subject.message().filter(|_| scan.has_locked_file() && tenant.policies.ask_for_passwords()) {
+        if let Some(message) =
+            subject.message().filter(|_| scan.has_locked_file() && tenant.policies.ask_for_passwords())
+        {
             let passwords = guesses::beside(given, message);
             if passwords.len() > given.len() {
                 scan = walk::run(scanner, &subject, &passwords).await;

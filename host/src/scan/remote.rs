@@ -78,7 +78,14 @@ impl Job for RemoteScanJob {
 
         let scanner = Scanner { sandbox: &node.sandbox, tenant: &tenant, reach: &reach, stored_as: Some(self.root) };
         let answer = scanner
-            .ask(Question { plugin, tool, view, budget: Default::default(), saved_state: self.saved_state.clone(), passwords: &[] })
+            .ask(Question {
+                plugin,
+                tool,
+                view,
+                budget: Default::default(),
+                saved_state: self.saved_state.clone(),
+                passwords: &[],
+            })
             .await;
         let candidate =
             Candidate { email: carrier.as_ref(), file: file.map(|file| FileFacts::new(file, &facts)), containers: &[] };

@@ -286,8 +286,10 @@ impl Walk<'_> {
         scanned: &mut Scanned,
     ) -> Option<(Blobs, ScanOutput)> {
         let budget = Budget { bytes: self.budget.bytes.min(MAX_LEVEL_BYTES), entries: self.budget.entries };
-        let mut answer =
-            self.scanner.ask(Question { plugin, tool, view, budget, saved_state: Default::default(), passwords: self.passwords }).await;
+        let mut answer = self
+            .scanner
+            .ask(Question { plugin, tool, view, budget, saved_state: Default::default(), passwords: self.passwords })
+            .await;
         let file = if let View::File(view) = view { Some(FileFacts::new(view.file, &scanned.facts)) } else { None };
         scanned.results.extend(
             answer.judge(tool, &Candidate { email: self.carrier.as_ref(), file, containers: &place.containers }),

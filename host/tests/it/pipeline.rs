@@ -183,12 +183,17 @@ async fn the_sample_gets_its_verdicts_from_the_engines_and_stays_deleted() {
     assert_eq!(sample::add_once(&app.node).await.unwrap(), expected.len());
 
     let db = app.node.store.tenant(tenants::find(&app.node.store.deployment(), sample::NAME).await.unwrap().id);
-    let stored = sql!("SELECT verdict FROM entities WHERE tenant_id = $tenant AND entity_type = 'email' ORDER BY verdict");
+    let stored =
+        sql!("SELECT verdict FROM entities WHERE tenant_id = $tenant AND entity_type = 'email' ORDER BY verdict");
     let mut verdicts: Vec<_> = expected.values().map(|verdict| verdict.as_str().unwrap()).collect();
     verdicts.sort_unstable();
     assert_eq!(db.column::<String>(stored).await.unwrap(), verdicts);
-    for table in ["items", "chat_messages", "item_permissions", "file_events", "logins", "oauth_grants", "linked_files"] {
-        let count = postern_store::Statement::composed(format!("SELECT COUNT(*) FROM {table} WHERE tenant_id = $tenant"), vec![]);
+    for table in ["items", "chat_messages", "item_permissions", "file_events", "logins", "oauth_grants", "linked_files"]
+    {
+        let count = postern_store::Statement::composed(
+            format!("SELECT COUNT(*) FROM {table} WHERE tenant_id = $tenant"),
+            vec![],
+        );
         eventually(table, async || (db.scalar::<i64>(count.clone()).await.unwrap() > 0).then_some(())).await;
     }
     let deliveries = sql!("SELECT DISTINCT state FROM gateway_deliveries WHERE tenant_id = $tenant");

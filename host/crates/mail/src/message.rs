@@ -216,7 +216,8 @@ impl Walk<'_> {
         // An empty part has no place of its own in the raw message.
         if !place.is_attached && !whole.is_empty() {
             let is_stated = |name, value| attribute(name).is_some_and(|given| given.eq_ignore_ascii_case(value));
-            let flow = [("format", "flowed"), ("delsp", "yes")].into_iter().filter(|(name, value)| is_stated(*name, *value));
+            let flow =
+                [("format", "flowed"), ("delsp", "yes")].into_iter().filter(|(name, value)| is_stated(*name, *value));
             self.message.parts.push(Part {
                 header: header_range,
                 body: body_range,

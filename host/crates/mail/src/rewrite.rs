@@ -44,14 +44,17 @@ fn write_part(written: &mut Vec<u8>, message: &Message, part: &Part, replacement
             (&["content-type"], as_text(kind, &part.flow), quoted_printable(text))
         }
         Replacement::Note { name, text } => {
-            let disposition = format!("Content-Disposition: attachment;\r\n filename*=utf-8''{}\r\n", percent_encoded(name));
+            let disposition =
+                format!("Content-Disposition: attachment;\r\n filename*=utf-8''{}\r\n", percent_encoded(name));
             (&["content-type", "content-disposition"], as_text("plain", "") + &disposition, quoted_printable(text))
         }
         Replacement::File(bytes) => match &message.attachments[part.files.start] {
             // A message that came without an encoding cannot hold its container's boundary.
-            old if old.is_message && old.bytes == old_body => {
-                (&[], format!("Content-Transfer-Encoding: {}\r\n", if bytes.is_ascii() { "7bit" } else { "8bit" }), bytes.to_vec())
-            }
+            old if old.is_message && old.bytes == old_body => (
+                &[],
+                format!("Content-Transfer-Encoding: {}\r\n", if bytes.is_ascii() { "7bit" } else { "8bit" }),
+                bytes.to_vec(),
+            ),
             _ => (&[], "Content-Transfer-Encoding: base64\r\n".to_owned(), base64_lines(bytes)),
         },
     };
@@ -110,7 +113,14 @@ fn declare_mime(written: &mut Vec<u8>, block: &[u8]) {
 }
 
 fn base64_lines(bytes: &[u8]) -> Vec<u8> {
-    BASE64_STANDARD.encode(bytes).as_bytes().chunks(LINE_BYTES).flat_map(|line| [line, b"\r\n"]).flatten().copied().collect()
+    BASE64_STANDARD
+        .encode(bytes)
+        .as_bytes()
+        .chunks(LINE_BYTES)
+        .flat_map(|line| [line, b"\r\n"])
+        .flatten()
+        .copied()
+        .collect()
 }
 
 /// No line starts with a hyphen, so decoded text can never become a boundary, and with it a part that nobody scanned.
@@ -128,7 +138,11 @@ fn quoted_printable(text: &str) -> Vec<u8> {
                 b' ' | b'\t' => at + 1 < bytes.len(),
                 _ => byte.is_ascii_graphic() && byte != b'=',
             };
-            if is_plain { encoded.push(byte) } else { encoded.extend(format!("={byte:02X}").as_bytes()) }
+            if is_plain {
+                encoded.push(byte)
+            } else {
+                encoded.extend(format!("={byte:02X}").as_bytes())
+            }
             column += if is_plain { 1 } else { 3 };
         }
         encoded.extend(if line.ends_with('\n') { &b"\r\n"[..] } else { b"=\r\n" });

@@ -41,5 +41,8 @@ fn a_message_of_one_part_keeps_its_fields() {
     }
     let file = b"Subject: Tea\r\nContent-Type: application/pdf; name=a.pdf\r\n\r\nfirst";
     let read = parse(rewrite::with_text_in_front(file, "Mind this."));
-    assert_eq!((read.subject.as_str(), read.text[0].as_str(), &read.attachments[0].bytes[..]), ("Tea", "Mind this.", &b"first"[..]));
+    assert_eq!(
+        (read.subject.as_str(), read.text[0].as_str(), &read.attachments[0].bytes[..]),
+        ("Tea", "Mind this.", &b"first"[..])
+    );
 }

@@ -37,7 +37,8 @@ pub async fn submit(node: State, Path(token): Path<String>, form: Bytes) -> Resu
     let failure = match copy.alterations.password_status {
         Some(_) if passwords.is_empty() => Some("Enter the password first."),
         Some(_) => originals::unlock(&node, &tenant, id, &passwords).await.map(|()| Some("That password is wrong."))?,
-        None => (!originals::ask(&db, id).await?).then_some("This message may be harmful. Only your security team can send you its originals."),
+        None => (!originals::ask(&db, id).await?)
+            .then_some("This message may be harmful. Only your security team can send you its originals."),
     };
     node.job_queued.notify_one();
     page(&node, &tenant, id, failure).await

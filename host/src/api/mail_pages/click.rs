@@ -26,7 +26,8 @@ pub async fn follow(
     Path(token): Path<String>,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
-    let named = url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().find(|(name, _)| name == "u");
+    let named =
+        url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().find(|(name, _)| name == "u");
     let url = named.map(|(_, url)| url).unwrap_or_default();
     let Some((tenant, copy)) = super::admit(&node, &token, &url).await?.filter(|_| url.starts_with("http")) else {
         return Ok(Page::invalid_link().into_response());
@@ -35,7 +36,9 @@ pub async fn follow(
     let visitor = Visitor {
         address: peer.ip(),
         user_agent: header("user-agent"),
-        is_navigation: method != Method::HEAD && header("accept").contains("text/html") && header("sec-purpose").is_empty(),
+        is_navigation: method != Method::HEAD
+            && header("accept").contains("text/html")
+            && header("sec-purpose").is_empty(),
         has_confirmed: method == Method::POST,
     };
     let Judgement { outcome, verdict, reason } = clicks::follow(&node, &tenant, copy, &url, &visitor).await?;
@@ -48,7 +51,11 @@ pub async fn follow(
             .paragraph("Go on only if you expected it, and enter no password there.")
             .button("Continue anyway"),
         ClickOutcome::Blocked => {
-            let harm = if verdict == Verdict::Malware { "It could infect your device." } else { "It could steal your password or your money." };
+            let harm = if verdict == Verdict::Malware {
+                "It could infect your device."
+            } else {
+                "It could steal your password or your money."
+            };
             Page::new(brand, Tone::Danger, "This link is blocked")
                 .status(StatusCode::FORBIDDEN)
                 .quote(&shown)

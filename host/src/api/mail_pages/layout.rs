@@ -30,9 +30,9 @@ impl Page {
     }
 
     pub fn invalid_link() -> Self {
-        Self::new(&Brand::default(), Tone::Danger, "This link is not valid")
-            .status(StatusCode::FORBIDDEN)
-            .paragraph("It has been changed or cut short since it was delivered. Open it again from the original message.")
+        Self::new(&Brand::default(), Tone::Danger, "This link is not valid").status(StatusCode::FORBIDDEN).paragraph(
+            "It has been changed or cut short since it was delivered. Open it again from the original message.",
+        )
     }
 
     pub fn status(self, status: StatusCode) -> Self {

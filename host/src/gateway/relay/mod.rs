@@ -80,7 +80,13 @@ impl Job for RelayJob {
                 let (id, marks) = (CopyId { email: self.email, copy }, &first.marks.0);
                 let new_id = marks.is_second_delivery.then(|| format!("{}@{}", first.id, envelope.hostname));
                 let altered = safeguards::alter(&node, &tenant, id, &bytes, &marks.safeguards, new_id).await?;
-                let stamped = stamp::apply(altered.as_ref().unwrap_or(&bytes), (tenant.id, self.email), &envelope, &recipients, marks);
+                let stamped = stamp::apply(
+                    altered.as_ref().unwrap_or(&bytes),
+                    (tenant.id, self.email),
+                    &envelope,
+                    &recipients,
+                    marks,
+                );
                 match altered.is_some() || marks.subject_tag.is_some() {
                     true => arc::seal(&node, &tenant, self.email, &envelope, &bytes, stamped).await?,
                     false => stamped,

@@ -67,7 +67,7 @@ on_both_databases! {
         scene.next_hop.accept_all();
 
         let headers = vec![("X-Note".into(), "a\r\nBcc: b".into())];
-        let marks = Marks { headers, subject_tag: Some("[Спам]".into()) };
+        let marks = Marks { headers, subject_tag: Some("[Спам]".into()), ..Marks::default() };
         for expected in [1, 0] {
             let mut tx = scene.db.begin().await.unwrap();
             assert_eq!(gateway::deliver(&mut tx, email, &copies, &marks).await.unwrap().len(), expected);

@@ -9,7 +9,8 @@ const PASSWORD: &str = "oolong-7731";
 
 fn locked_zip(name: &str, content: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file(name, zip::write::SimpleFileOptions::default().with_aes_encryption(zip::AesMode::Aes256, PASSWORD)).unwrap();
+    zip.start_file(name, zip::write::SimpleFileOptions::default().with_aes_encryption(zip::AesMode::Aes256, PASSWORD))
+        .unwrap();
     zip.write_all(content).unwrap();
     zip.finish().unwrap().into_inner()
 }
@@ -56,7 +57,8 @@ async fn what_is_harmful_inside_stays_back_and_guessing_ends() {
     scene.settled().await;
     assert_eq!(scene.profile(&email).await["entity_security_result"], "malware");
 
-    let (email, mail) = scene.pass(mail_with_attachment("Lease", "lease.zip", &locked_zip("terms.txt", b"The terms."))).await;
+    let (email, mail) =
+        scene.pass(mail_with_attachment("Lease", "lease.zip", &locked_zip("terms.txt", b"The terms."))).await;
     for guess in 0..5 {
         scene.open(&mail.links()[0], Some(&format!("password=guess-{guess}"))).await;
     }
@@ -70,7 +72,9 @@ async fn what_is_harmful_inside_stays_back_and_guessing_ends() {
 #[tokio::test]
 async fn nobody_is_asked_for_a_password_in_the_text_or_from_an_exempt_sender() {
     let (scene, zip) = (Scene::start(everything()).await, locked_zip("terms.txt", b"The terms."));
-    let with_password = |zip: &[u8]| mail_with_attachment("Lease", "a.zip", zip).replace("See the file.", &format!("The password is {PASSWORD}."));
+    let with_password = |zip: &[u8]| {
+        mail_with_attachment("Lease", "a.zip", zip).replace("See the file.", &format!("The password is {PASSWORD}."))
+    };
     assert_eq!(scene.pass(with_password(&zip)).await.1.attachments()[0].1, zip);
     assert!(scene.send(&[DANA], with_password(&locked_zip("tool.com", &eicar()))).await.1.is_empty());
 
@@ -85,20 +89,30 @@ async fn nobody_is_asked_for_a_password_in_the_text_or_from_an_exempt_sender() {
 #[tokio::test]
 async fn the_recipient_of_a_cleaned_file_can_ask_for_the_original() {
     let (scene, document) = (Scene::start(everything()).await, macro_document());
-    let message = format!("Message-ID: <plan@partner.example>\r\n{}", mail_with_attachment("Plan", "plan.docm", &document));
+    let message =
+        format!("Message-ID: <plan@partner.example>\r\n{}", mail_with_attachment("Plan", "plan.docm", &document));
     let (email, relayed) = scene.send(&[DANA, SAM], &message).await;
     assert!(relayed.iter().all(|mail| mail.attachments()[0].0 == "plan.docm" && mail.attachments()[0].1 != document));
     let link = relayed.iter().find(|mail| mail.to == [DANA]).unwrap().links().remove(0);
     assert!(scene.open(&link, None).await.text.contains("Send me the originals"));
-    assert_eq!((scene.next_hop.received().len(), &scene.profile(&email).await["is_attachment_restored"]), (2, &json!(false)));
+    assert_eq!(
+        (scene.next_hop.received().len(), &scene.profile(&email).await["is_attachment_restored"]),
+        (2, &json!(false))
+    );
 
     scene.open(&link, Some("")).await;
     let second = scene.next_hop.received().remove(2);
     assert_eq!((&second.to[..], &second.attachments()[0].1), (&[DANA.to_owned()][..], &document));
-    assert!(!String::from_utf8_lossy(&second.bytes).contains("plan@partner.example"), "a server would drop it as a repeat");
+    assert!(
+        !String::from_utf8_lossy(&second.bytes).contains("plan@partner.example"),
+        "a server would drop it as a repeat"
+    );
     assert_eq!(scene.profile(&email).await["is_attachment_restored"], true);
 
-    scene.post("/ap_avanan/emails_classification", json!({ "classification": "phishing", "entities": [email] })).await.ok();
+    scene
+        .post("/ap_avanan/emails_classification", json!({ "classification": "phishing", "entities": [email] }))
+        .await
+        .ok();
     let sams = relayed.iter().find(|mail| mail.to == [SAM]).unwrap().links().remove(0);
     assert!(scene.open(&sams, Some("")).await.text.contains("Only your security team"));
 

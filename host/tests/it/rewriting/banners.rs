@@ -2,7 +2,8 @@
 
 use super::*;
 
-const BOTH: &str = "--b\r\n\r\nHello.\r\n--b\r\nContent-Type: text/html\r\n\r\n<!DOCTYPE html><!-- <body> --><p>Hello.</p>\r\n--b--";
+const BOTH: &str =
+    "--b\r\n\r\nHello.\r\n--b\r\nContent-Type: text/html\r\n\r\n<!DOCTYPE html><!-- <body> --><p>Hello.</p>\r\n--b--";
 const ELSEWHERE: &str = "Reply-To: robin@other.example\r\n";
 
 impl Scene {
@@ -18,26 +19,38 @@ async fn the_most_important_banner_shows_in_the_brands_words() {
     config["brand"] = json!({ "name": "Acme <IT>", "banners": { "reply_to_elsewhere": "Mind where you reply." } });
     config["trusted_hops"] = json!(["mx.acme.example"]);
     scene.put("/tenant", config).await.ok();
-    let (_, mail) = scene.pass(letter("Both", &format!("{ELSEWHERE}Content-Type: multipart/alternative; boundary=b\r\n"), BOTH)).await;
+    let (_, mail) = scene
+        .pass(letter("Both", &format!("{ELSEWHERE}Content-Type: multipart/alternative; boundary=b\r\n"), BOTH))
+        .await;
     assert_eq!(mail.text(), "[Acme <IT>] Mind where you reply.\r\n\r\nHello.");
-    assert!(mail.html().starts_with("<!DOCTYPE html><div") && mail.html().contains(">Acme &lt;IT&gt;: Mind where you reply.</div>"));
+    assert!(
+        mail.html().starts_with("<!DOCTYPE html><div")
+            && mail.html().contains(">Acme &lt;IT&gt;: Mind where you reply.</div>")
+    );
     assert_eq!(scene.banner_of(letter("Plain", "", "Hello.")).await, Value::Null);
 
     let asking = "Please wire the funds today by bank transfer, and keep this confidential.";
     assert_eq!(scene.banner_of(letter("Pay", ELSEWHERE, asking)).await, "payment_request");
     scene.post("/directory", json!({ "name": "Dana Whitfield", "email": DANA })).await.ok();
-    assert_eq!(scene.banner_of(letter("Favour", ELSEWHERE, asking).replace("Robin Ash", "Dana Whitfield")).await, "lookalike_name");
+    assert_eq!(
+        scene.banner_of(letter("Favour", ELSEWHERE, asking).replace("Robin Ash", "Dana Whitfield")).await,
+        "lookalike_name"
+    );
 
     for number in 0..20 {
         scene.add(letter(&format!("Earlier-{number}"), "", "Hello.")).await;
     }
     let from_stranger = || letter("New", "", "Hello.").replace(ROBIN, "kit@new.example");
-    assert_eq!([scene.banner_of(from_stranger()).await, scene.banner_of(from_stranger()).await], ["first_time_sender".into(), Value::Null]);
+    assert_eq!(
+        [scene.banner_of(from_stranger()).await, scene.banner_of(from_stranger()).await],
+        ["first_time_sender".into(), Value::Null]
+    );
 
     let mut settings = scene.get("/gateway").await.ok()["settings"].take();
     settings["front_relays"] = json!(["127.0.0.1"]);
     scene.put("/gateway", settings).await.ok();
-    let failed = format!("Authentication-Results: mx.acme.example; dmarc=fail\r\n{}", letter("Forged", ELSEWHERE, "Hello."));
+    let failed =
+        format!("Authentication-Results: mx.acme.example; dmarc=fail\r\n{}", letter("Forged", ELSEWHERE, "Hello."));
     assert_eq!(scene.banner_of(failed).await, "failed_authentication");
 }
 
@@ -62,7 +75,11 @@ async fn nothing_is_altered_unasked_in_monitor_mode_or_under_a_signature() {
 #[tokio::test]
 async fn graymail_gets_the_configured_header() {
     let scene = Scene::start(json!({})).await;
-    let newsletter = letter("News", "List-Unsubscribe: <https://partner.example/stop>\r\nPrecedence: bulk\r\n", "Our news. Unsubscribe at any time.");
+    let newsletter = letter(
+        "News",
+        "List-Unsubscribe: <https://partner.example/stop>\r\nPrecedence: bulk\r\n",
+        "Our news. Unsubscribe at any time.",
+    );
     let is_marked = async |message: &str| scene.pass(message).await.1.bytes.starts_with(b"X-Folder: Promotions\r\n");
     assert!(!is_marked(&newsletter).await);
     let mut settings = scene.get("/gateway").await.ok()["settings"].take();

@@ -21,20 +21,30 @@ async fn check_survival(messages: &Path) -> usize {
     let wanted = json!({ "rewrites_links": true, "banners": ["reply_to_elsewhere"] });
     let (scene, folder) = (Scene::start(wanted).await.lenient().await, tempfile::tempdir().unwrap());
     let files = walkdir::WalkDir::new(messages).sort_by_file_name().into_iter().flatten();
-    let paths: Vec<_> = files.map(|file| file.into_path()).filter(|path| path.extension().is_some_and(|kind| kind == "eml")).collect();
+    let paths: Vec<_> =
+        files.map(|file| file.into_path()).filter(|path| path.extension().is_some_and(|kind| kind == "eml")).collect();
     let mut sent = Vec::new();
     for (number, path) in paths.iter().enumerate() {
         let mut message = format!("Reply-To: robin@elsewhere.example\r\nX-Number: {number}\r\n").into_bytes();
         let saved = std::fs::read(path).unwrap();
         let lines = saved.split_inclusive(|&byte| byte == b'\n').skip(usize::from(saved.starts_with(b"From ")));
-        lines.for_each(|line| message.extend([line.strip_suffix(b"\n").unwrap_or(line).split(|&byte| byte == b'\r').collect::<Vec<_>>().concat(), b"\r\n".to_vec()].concat()));
+        lines.for_each(|line| {
+            message.extend(
+                [
+                    line.strip_suffix(b"\n").unwrap_or(line).split(|&byte| byte == b'\r').collect::<Vec<_>>().concat(),
+                    b"\r\n".to_vec(),
+                ]
+                .concat(),
+            )
+        });
         gateway::send(scene.smtp, ROBIN, &[DANA], &message).await;
         sent.push(message);
     }
     let (relayed, mut altered) = (scene.next_hop.wait_for_count(sent.len()).await, 0);
     for (number, (path, before)) in paths.iter().zip(sent).enumerate() {
         let mark = format!("X-Number: {number}\r\n");
-        let after = &relayed.iter().find(|mail| memchr::memmem::find(&mail.bytes, mark.as_bytes()).is_some()).unwrap().bytes;
+        let after =
+            &relayed.iter().find(|mail| memchr::memmem::find(&mail.bytes, mark.as_bytes()).is_some()).unwrap().bytes;
         altered += usize::from(!after.ends_with(&before));
         let name = format!("{number}-{}", path.file_stem().unwrap().display());
         std::fs::write(folder.path().join(format!("{name}.before")), before).unwrap();
@@ -63,7 +73,9 @@ async fn only_altered_mail_is_sealed_and_the_seal_verifies() {
     let (scene, key) = (Scene::start(json!({ "rewrites_links": true })).await, String::from_utf8(made.stdout).unwrap());
     scene.put("/gateway/arc", json!({ "domain": "acme.example", "selector": "arc", "private_key": key })).await.ok();
     let gateway = scene.get("/gateway").await;
-    assert!(gateway.ok()["arc_record"]["name"] == "arc._domainkey.acme.example" && !gateway.text.contains(&key[40..80]));
+    assert!(
+        gateway.ok()["arc_record"]["name"] == "arc._domainkey.acme.example" && !gateway.text.contains(&key[40..80])
+    );
 
     let folder = tempfile::tempdir().unwrap();
     let sealed = scene.pass(letter("List", "", "See https://tea.example/.")).await.1.bytes;
@@ -79,11 +91,14 @@ async fn only_altered_mail_is_sealed_and_the_seal_verifies() {
 
 #[tokio::test]
 async fn a_connector_knows_the_altered_message_again() {
-    let packages = [postern::plugins::Catalogue::built_in_packages().unwrap(), vec![mirror()]].into_iter().flatten().collect();
+    let packages =
+        [postern::plugins::Catalogue::built_in_packages().unwrap(), vec![mirror()]].into_iter().flatten().collect();
     let scene = Scene::around(TestApp::with(Database::Sqlite, packages, Default::default()).await, everything()).await;
     let (email, delivered) = scene.pass(letter("List", "", "See https://tea.example/.")).await;
     let drive = Drive::start(&scene.app).await;
-    drive.report(json!({ "email": { "provider_id": "a", "content": { "text": String::from_utf8(delivered.bytes).unwrap() } } }));
+    drive.report(
+        json!({ "email": { "provider_id": "a", "content": { "text": String::from_utf8(delivered.bytes).unwrap() } } }),
+    );
     drive.connect(&scene).await;
     scene.catch_up().await;
     assert_eq!(scene.put("/entity_identifier", json!({ "identifier": "a" })).await.ok()["entity_ids"], json!([email]));

@@ -13,7 +13,8 @@ fn rewriting() -> Value {
 
 impl Scene {
     async fn clicks(&self, email: &str) -> Value {
-        let rows = self.get(&format!("/sql_queries/common/clicktime_protection_scan_clicks?entity_id={email}")).await.ok();
+        let rows =
+            self.get(&format!("/sql_queries/common/clicktime_protection_scan_clicks?entity_id={email}")).await.ok();
         let cells = |row: &Value| json!([row["recipient"], row["outcome"], row["is_scanner"]]);
         rows["rows"].as_array().unwrap().iter().rev().map(cells).collect()
     }
@@ -46,17 +47,31 @@ async fn through_postfix_a_link_that_is_blocked_after_delivery_shows_the_block_p
         let page = scene.open(&link, form).await;
         assert!(page.status == 403 && page.text.contains("This link is blocked"), "{}", page.text);
     }
-    let email = scene.put("/entity_identifier", json!({ "identifier": "List@partner.example" })).await.ok()["entity_id"].take();
+    let email =
+        scene.put("/entity_identifier", json!({ "identifier": "List@partner.example" })).await.ok()["entity_id"].take();
     let email = email.as_str().unwrap();
     assert_eq!(scene.clicks(email).await, json!([[DANA, "redirected", false], [DANA, "blocked", false]]));
     let profile = scene.profile(email).await;
-    assert_eq!((&profile["link_replacement"], &profile["entity_security_result"]), (&json!("link_replaced"), &json!("phishing")));
-    assert_eq!((scene.status_of(email, "avanan_url").await, scene.status_of(email, "clicktime_protection").await), ("found".into(), "clean".into()));
+    assert_eq!(
+        (&profile["link_replacement"], &profile["entity_security_result"]),
+        (&json!("link_replaced"), &json!("phishing"))
+    );
+    assert_eq!(
+        (scene.status_of(email, "avanan_url").await, scene.status_of(email, "clicktime_protection").await),
+        ("found".into(), "clean".into())
+    );
 
     let token_at = link.find("/click/").unwrap() + "/click/".len();
-    let flipped = |at: usize| format!("{}{}{}", &link[..at], if &link[at..=at] == "A" { "B" } else { "A" }, &link[at + 1..]);
+    let flipped =
+        |at: usize| format!("{}{}{}", &link[..at], if &link[at..=at] == "A" { "B" } else { "A" }, &link[at + 1..]);
     let without_destination = link.split('?').next().unwrap().to_owned();
-    for tampered in [link.replace("tea.example", "other.example"), flipped(token_at + 3), flipped(token_at + 28), flipped(token_at + 50), without_destination] {
+    for tampered in [
+        link.replace("tea.example", "other.example"),
+        flipped(token_at + 3),
+        flipped(token_at + 28),
+        flipped(token_at + 50),
+        without_destination,
+    ] {
         let page = scene.open(&tampered, None).await;
         assert!(page.status == 403 && page.text.contains("This link is not valid"), "{tampered}");
     }
@@ -103,8 +118,12 @@ async fn a_link_outlives_its_key_and_its_email_and_is_never_wrapped_twice() {
 async fn a_doubtful_link_warns_first() {
     let scene = Scene::start(rewriting()).await.lenient().await;
     let doubtful = "https://www.paypal.com@192.0.2.7/<b>";
-    let (email, mail) = scene.pass(letter("Odd", "Content-Type: text/html\r\n", &format!("<a href='{doubtful}'>here</a>"))).await;
-    scene.post("/ap_avanan/emails_classification", json!({ "classification": "clean", "entities": [email] })).await.ok();
+    let (email, mail) =
+        scene.pass(letter("Odd", "Content-Type: text/html\r\n", &format!("<a href='{doubtful}'>here</a>"))).await;
+    scene
+        .post("/ap_avanan/emails_classification", json!({ "classification": "clean", "entities": [email] }))
+        .await
+        .ok();
     let link = mail.html().split('\'').nth(1).unwrap().to_owned();
     let page = scene.open(&link, None).await;
     assert!(page.status == 200 && page.text.contains("Continue anyway") && !page.text.contains("<b>"), "{}", page.text);
@@ -115,19 +134,40 @@ async fn a_doubtful_link_warns_first() {
 #[tokio::test]
 async fn html_is_read_as_a_browser_reads_it() {
     let scene = Scene::start(rewriting()).await.lenient().await;
-    let (own_link, mut found) = (regex::Regex::new(r"http://127.0.0.1:8080/click/[\w-]+\?u=([\w%.-]+)").unwrap(), Vec::new());
+    let (own_link, mut found) =
+        (regex::Regex::new(r"http://127.0.0.1:8080/click/[\w-]+\?u=([\w%.-]+)").unwrap(), Vec::new());
     let cases = [
-        ("<A class=x HREF = 'https://a.example/?x=1&amp;y=2'>é</A>", "<A class=x HREF = '[https://a.example/?x=1&y=2]'>é</A>"),
-        ("<a href=https://b.example/é>https://b.example/é</a>", "<a href=[https://b.example/%C3%A9]>https://b.example/é</a>"),
+        (
+            "<A class=x HREF = 'https://a.example/?x=1&amp;y=2'>é</A>",
+            "<A class=x HREF = '[https://a.example/?x=1&y=2]'>é</A>",
+        ),
+        (
+            "<a href=https://b.example/é>https://b.example/é</a>",
+            "<a href=[https://b.example/%C3%A9]>https://b.example/é</a>",
+        ),
         ("<a href=\" h&#116;tps://c.example\">c</a>", "<a href=\"[https://c.example/]\">c</a>"),
-        ("<area href=\"//d.example/\"><a href=\"#top\"><img src=\"https://d.example/i\"></a>", "<area href=\"[https://d.example/]\"><a href=\"#top\"><img src=\"https://d.example/i\"></a>"),
-        ("<!--[if mso]><v:roundrect href=\"https://e.example/\"><![endif]-->", "<!--[if mso]><v:roundrect href=\"[https://e.example/]\"><![endif]-->"),
-        ("<style>p { background: url(https://f.example/i) }</style>At https://f.example/?a&amp;b&nbsp;now", "<style>p { background: url(https://f.example/i) }</style>At [https://f.example/?a&b]&nbsp;now"),
-        ("<base href=\"https://g.example/x/\"><a href=\"y\">g</a>", "<base href=\"https://g.example/x/\"><a href=\"[https://g.example/x/y]\">g</a>"),
+        (
+            "<area href=\"//d.example/\"><a href=\"#top\"><img src=\"https://d.example/i\"></a>",
+            "<area href=\"[https://d.example/]\"><a href=\"#top\"><img src=\"https://d.example/i\"></a>",
+        ),
+        (
+            "<!--[if mso]><v:roundrect href=\"https://e.example/\"><![endif]-->",
+            "<!--[if mso]><v:roundrect href=\"[https://e.example/]\"><![endif]-->",
+        ),
+        (
+            "<style>p { background: url(https://f.example/i) }</style>At https://f.example/?a&amp;b&nbsp;now",
+            "<style>p { background: url(https://f.example/i) }</style>At [https://f.example/?a&b]&nbsp;now",
+        ),
+        (
+            "<base href=\"https://g.example/x/\"><a href=\"y\">g</a>",
+            "<base href=\"https://g.example/x/\"><a href=\"[https://g.example/x/y]\">g</a>",
+        ),
     ];
     for (html, _) in cases {
         let (_, mail) = scene.pass(letter("Page", "Content-Type: text/html; charset=utf-8\r\n", html)).await;
-        let plain = |link: &regex::Captures| format!("[{}]", percent_encoding::percent_decode_str(&link[1]).decode_utf8_lossy());
+        let plain = |link: &regex::Captures| {
+            format!("[{}]", percent_encoding::percent_decode_str(&link[1]).decode_utf8_lossy())
+        };
         found.push(own_link.replace_all(mail.html().trim(), plain).into_owned());
     }
     assert_eq!(found, cases.map(|(_, expected)| expected));

@@ -30,12 +30,15 @@ struct Scene {
 }
 
 fn everything() -> Value {
-    let banners = ["lookalike_name", "failed_authentication", "payment_request", "reply_to_elsewhere", "first_time_sender"];
+    let banners =
+        ["lookalike_name", "failed_authentication", "payment_request", "reply_to_elsewhere", "first_time_sender"];
     json!({ "rewrites_links": true, "cleans_attachments": true, "asks_for_passwords": true, "banners": banners })
 }
 
 fn letter(subject: &str, headers: &str, body: &str) -> String {
-    format!("From: Robin Ash <{ROBIN}>\r\nTo: {DANA}\r\nSubject: {subject}\r\nMessage-ID: <{subject}@partner.example>\r\n{headers}\r\n{body}\r\n")
+    format!(
+        "From: Robin Ash <{ROBIN}>\r\nTo: {DANA}\r\nSubject: {subject}\r\nMessage-ID: <{subject}@partner.example>\r\n{headers}\r\n{body}\r\n"
+    )
 }
 
 impl Scene {
@@ -46,7 +49,8 @@ impl Scene {
     async fn around(app: TestApp, safeguards: Value) -> Self {
         let (smtp, next_hop) = (app.gateway().await, SmtpSink::start().await);
         app.acme.relay_to(next_hop.address).await;
-        let browser = app.visitor.with_header("user-agent", "Mozilla/5.0 (X11) Firefox/140.0").with_header("accept", "text/html");
+        let browser =
+            app.visitor.with_header("user-agent", "Mozilla/5.0 (X11) Firefox/140.0").with_header("accept", "text/html");
         let scene = Self { app, smtp, next_hop, browser };
         let harmful = json!([{ "type": "verdict", "any_of": ["malware", "phishing"] }]);
         let rules = json!([{ "name": "Harm", "conditions": harmful, "actions": [{ "type": "quarantine" }] }]);
@@ -92,7 +96,8 @@ impl Scene {
     /// Opens a link from a mail in a browser, or with `form` submits that page.
     async fn open(&self, link: &str, form: Option<&str>) -> Reply {
         let (method, path) = (if form.is_some() { "POST" } else { "GET" }, link.strip_prefix(PORTAL).unwrap());
-        let reply = self.browser.send(method, path, "application/x-www-form-urlencoded", form.unwrap_or_default().into()).await;
+        let reply =
+            self.browser.send(method, path, "application/x-www-form-urlencoded", form.unwrap_or_default().into()).await;
         self.settled().await;
         reply
     }
@@ -109,7 +114,8 @@ impl Deref for Scene {
 /// The attachment as the gateway delivers it, or `None` if that is untouched.
 pub async fn cleaned(name: &str, bytes: &[u8]) -> Option<Vec<u8>> {
     let scene = Scene::start(json!({ "cleans_attachments": true })).await.lenient().await;
-    let (delivered_as, delivered) = scene.pass(mail_with_attachment("Papers", name, bytes)).await.1.attachments().remove(0);
+    let (delivered_as, delivered) =
+        scene.pass(mail_with_attachment("Papers", name, bytes)).await.1.attachments().remove(0);
     assert_eq!(delivered_as, name);
     (delivered != bytes).then_some(delivered)
 }
@@ -117,7 +123,8 @@ pub async fn cleaned(name: &str, bytes: &[u8]) -> Option<Vec<u8>> {
 /// The verdict of a mail that carries the file, and names that password in its text.
 pub async fn verdict_with(name: &str, bytes: &[u8], password: &str) -> String {
     let scene = Scene::start(json!({ "asks_for_passwords": true })).await;
-    let message = mail_with_attachment("Papers", name, bytes).replace("See the file.", &format!("Password: {password}"));
+    let message =
+        mail_with_attachment("Papers", name, bytes).replace("See the file.", &format!("Password: {password}"));
     let (email, _) = scene.send(&[DANA], message).await;
     let details = scene.scan_details(&email).await;
     let of_file = details["results"].as_array().unwrap().iter().find(|result| result["entity_type"] == "file");

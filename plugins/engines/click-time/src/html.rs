@@ -28,8 +28,11 @@ pub fn links(html: &str) -> Vec<Found> {
     let Reader { targets, mut bare, base } = reader;
     for (range, target) in targets.into_iter().filter(|(_, target)| !target.trim_start().starts_with('#')) {
         // Mail programs read `//host/path` as a web address.
-        let fallback = || Url::parse(&format!("https:{}", target.trim())).ok().filter(|_| target.trim().starts_with("//"));
-        bare.extend(Url::options().base_url(base.as_ref()).parse(&target).ok().or_else(fallback).map(|url| (range, url)));
+        let fallback =
+            || Url::parse(&format!("https:{}", target.trim())).ok().filter(|_| target.trim().starts_with("//"));
+        bare.extend(
+            Url::options().base_url(base.as_ref()).parse(&target).ok().or_else(fallback).map(|url| (range, url)),
+        );
     }
     bare.sort_by_key(|(range, _)| range.start);
     bare
@@ -46,7 +49,9 @@ impl Reader {
                     inside = inside.or(WITHOUT_BARE_LINKS.into_iter().find(|closed| *closed == name));
                 }
                 CallbackEvent::EndTag { name } => inside = inside.filter(|open| *open != name),
-                CallbackEvent::AttributeName { name } => href_end = (name == b"href").then_some(span.start + name.len()),
+                CallbackEvent::AttributeName { name } => {
+                    href_end = (name == b"href").then_some(span.start + name.len())
+                }
                 CallbackEvent::AttributeValue { value } => {
                     if let Some(range) = href_end.take().and_then(|name_end| value_after(html, name_end)) {
                         self.add_target(&tag, range, String::from_utf8_lossy(value).into_owned());
@@ -79,7 +84,11 @@ impl Reader {
     fn add_bare(&mut self, html: &str, span: Range<usize>) {
         for (range, url) in text::links(html.get(span.clone()).unwrap_or_default()) {
             let written = &html[span.start + range.start..span.start + range.end];
-            let length = ["&nbsp", "&lt", "&gt", "&quot"].iter().filter_map(|end| written.find(end)).min().unwrap_or(written.len());
+            let length = ["&nbsp", "&lt", "&gt", "&quot"]
+                .iter()
+                .filter_map(|end| written.find(end))
+                .min()
+                .unwrap_or(written.len());
             let meant = url.as_str().strip_suffix(&written[length..]).unwrap_or(url.as_str()).replace("&amp;", "&");
             let start = span.start + range.start;
             self.bare.extend(Url::parse(&meant).ok().map(|url| (start..start + length, url)));

@@ -46,7 +46,8 @@ impl Engine for ClickTime {
             ("links_rewritten", replaced, "Links that are judged again at each click"),
             ("links_exempt", left.len(), "Links on the never-rewrite list"),
         ];
-        let finding = |(code, count, what)| Finding::new(code, Severity::Info, format!("{what}: {count}.")).with("count", count);
+        let finding =
+            |(code, count, what)| Finding::new(code, Severity::Info, format!("{what}: {count}.")).with("count", count);
         let findings = counted.into_iter().filter(|(_, count, _)| *count > 0).map(finding).collect();
         Ok(ScanOutput { link_spans, ..ScanOutput::new(result, findings) })
     }
