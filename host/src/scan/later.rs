@@ -107,9 +107,8 @@ pub async fn keep(tx: &mut TenantTx, email: Id, source: &str, result: &ScanResul
     Ok(())
 }
 
-pub async fn forget(tx: &mut TenantTx, email: Id, source: &str) -> Result<()> {
-    let text = "DELETE FROM later_results WHERE tenant_id = $tenant AND email_id = $1 AND source = $2";
-    tx.execute(sql!(text, email, source)).await?;
+pub async fn forget(tx: &mut TenantTx, source: &str) -> Result<()> {
+    tx.execute(sql!("DELETE FROM later_results WHERE tenant_id = $tenant AND source = $1", source)).await?;
     Ok(())
 }
 
