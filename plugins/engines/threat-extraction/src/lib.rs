@@ -10,7 +10,7 @@ use postern_documents::{
     compound::Compound,
     gap::{Gap, Reason, Step},
 };
-use postern_plugin_sdk::{Blob, Engine, Finding, Result, ScanInput, ScanOutput, Severity};
+use postern_plugin_sdk::{Blob, Engine, File, Finding, Result, ScanInput, ScanOutput, Severity};
 
 use crate::removed::Removed;
 
@@ -29,9 +29,9 @@ struct ThreatExtraction;
 
 impl Engine for ThreatExtraction {
     fn scan(input: ScanInput) -> Result<ScanOutput> {
-        let content = input.file()?.content;
-        let mut allowance = Allowance::new(MAX_UNPACKED, content.size, &[]);
-        let outcome = clean(content, &mut allowance);
+        let file = input.file()?;
+        let mut allowance = Allowance::new(MAX_UNPACKED, file.content.size, &[]);
+        let outcome = clean(file, &mut allowance);
         // What was not read in full may hold anything, and a copy would lack some of it.
         Ok(match allowance.gaps.into_values().next().map_or(outcome, Err) {
             Ok(Outcome::Skipped) => ScanOutput::new("skipped", Vec::new()),
@@ -48,15 +48,17 @@ impl Engine for ThreatExtraction {
     }
 }
 
-fn clean(content: Blob, allowance: &mut Allowance) -> Step<Outcome> {
-    let head = content.read(0, HEAD_LENGTH)?;
-    if head.starts_with(b"PK") {
+fn clean(file: &File, allowance: &mut Allowance) -> Step<Outcome> {
+    let (content, head) = (file.content, file.content.read(0, HEAD_LENGTH)?);
+    // An archive may hold a PDF near its start, so a late header counts only in what will be opened as one.
+    let is_called_pdf = [&file.name, &file.mime_type].iter().any(|label| label.to_lowercase().ends_with("pdf"));
+    if memmem::find(&head, b"%PDF-").is_some_and(|at| at == 0 || is_called_pdf) {
+        pdf::clean(&content.read_all()?, allowance)
+    } else if head.starts_with(b"PK") {
         office::clean(content, allowance)
     } else if head.starts_with(COMPOUND_FILE) {
         let is_locked = Compound::parse(&content.read_all()?).is_ok_and(|it| it.find("", "encryptedpackage").is_some());
         if is_locked { Err(Gap::encrypted()) } else { Ok(Outcome::Skipped) }
-    } else if memmem::find(&head, b"%PDF-").is_some() {
-        pdf::clean(&content.read_all()?, allowance)
     } else {
         Ok(Outcome::Skipped)
     }
