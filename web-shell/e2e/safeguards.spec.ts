@@ -100,7 +100,7 @@ test('safeguards reach from the policy editor to the recipient, and back to the 
     await page.getByLabel('Mode').selectOption('protect');
     await press(page, 'Review and protect');
     await submit(page, 'Save and protect');
-    await expect(page.getByRole('row', { name: 'Everyone' })).toContainText('links, attachments, passwords, 1 banner');
+    await expect(page.getByRole('row', { name: 'Everyone' })).toContainText('links, attachments, passwords, banners');
   });
 
   await test.step('the recipient gives a wrong and then the right password', async () => {
@@ -157,7 +157,14 @@ test('safeguards reach from the policy editor to the recipient, and back to the 
     await expect(clicks).toContainText('1 click by people, 2 by link scanners');
     await expect(clicks.getByRole('row', { name: 'Firefox' }).getByRole('cell')).toContainText([DANA, 'Blocked']);
     await expect(safeguards).toContainText('Reply-To elsewhere');
-    await expect(page.getByRole('region', { name: 'Security Stack' })).toContainText('Found, no click');
+    // The blocked click has the email scanned again, which an open profile does not hear of.
+    const stack = page.getByRole('region', { name: 'Security Stack' });
+    await expect(async () => {
+      await page.reload();
+      expect(await stack.getByRole('listitem').filter({ hasText: 'URL reputation' }).innerText()).toContain(
+        'Found, no click',
+      );
+    }).toPass();
 
     await openScreen(page, 'Gateway');
     await press(page, 'New link key');

@@ -1,15 +1,4 @@
-import {
-  Badge,
-  DataTable,
-  EmptyState,
-  formatCount,
-  QueryBoundary,
-  Section,
-  Text,
-  Time,
-  Untrusted,
-  type Column,
-} from '@postern/ui';
+import { Badge, DataTable, formatCount, QueryBoundary, Section, Text, Time, Untrusted, type Column } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { EmailProfile, RowOf } from '../api/types';
 import { useTenantQuery } from '../tenant/context';
@@ -34,7 +23,7 @@ const COLUMNS: Column<Click>[] = [
     cell: ({ recipient, is_scanner, url, ip_address, user_agent }) => (
       <>
         <Untrusted truncate color={is_scanner ? 'fg.muted' : undefined}>
-          {is_scanner ? `A link scanner, on the copy for ${recipient}` : recipient}
+          {is_scanner ? `Link scanner (${recipient})` : recipient}
         </Untrusted>
         {[url, [ip_address, user_agent].filter(Boolean).join(' · ')].map((line, at) => (
           <Untrusted key={at} truncate fontSize="xs" color="fg.muted">
@@ -62,7 +51,7 @@ const COLUMNS: Column<Click>[] = [
   },
 ];
 
-/** Who followed the rewritten links: people first, then link scanners. */
+/** Who followed the rewritten links: people first, then link scanners. Draws nothing until someone has. */
 export function Clicks({ email }: { email: EmailProfile }) {
   const params = { query: { entity_id: email.entityId } };
   const query = useTenantQuery(
@@ -73,17 +62,18 @@ export function Clicks({ email }: { email: EmailProfile }) {
   const by = (isScanner: boolean) => query.data?.filter(({ is_scanner }) => is_scanner === isScanner) ?? [];
   const [ofPeople, ofScanners] = [by(false), by(true)];
   const [rows, more] = useFirst([...ofPeople, ...ofScanners], CLICKS_AT_FIRST);
+  if (query.isPending || query.data?.length === 0) return null;
   const summary = `${formatCount(ofPeople.length, 'click')} by people, ${ofScanners.length} by link scanners`;
   return (
-    <Section title="Clicks" description={rows.length > 0 && summary} flush>
+    <Section title="Clicks" description={query.data && summary} flush>
       <QueryBoundary query={query} lines={2}>
         {() => (
           <DataTable
             label="Clicks"
             columns={COLUMNS}
             rows={rows}
+            minWidth="28rem"
             rowKey={(click) => String(rows.indexOf(click))}
-            empty={<EmptyState title="Nobody has clicked a link" />}
           />
         )}
       </QueryBoundary>

@@ -1,4 +1,3 @@
-import { formatCount } from '@postern/ui';
 import type { Schemas } from '../api/types';
 
 type BannerKind = Schemas['BannerKind'];
@@ -14,14 +13,14 @@ export const BANNERS: Record<BannerKind, string> = {
 
 export const BANNER_KINDS = Object.keys(BANNERS) as BannerKind[];
 
-/** "Safeguards: links, 2 banners", or nothing while all are off. */
+/** "Safeguards: links, banners", or nothing while all are off. */
 export function summariseSafeguards(safeguards: Schemas['Safeguards'] = {}) {
   const { rewrites_links, cleans_attachments, asks_for_passwords, banners = [] } = safeguards;
   const parts = [
     rewrites_links && 'links',
     cleans_attachments && 'attachments',
     asks_for_passwords && 'passwords',
-    banners.length > 0 && formatCount(banners.length, 'banner'),
+    banners.length > 0 && 'banners',
   ].filter(Boolean);
   return parts.length > 0 ? `Safeguards: ${parts.join(', ')}` : '';
 }

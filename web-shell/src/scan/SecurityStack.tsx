@@ -70,7 +70,7 @@ function Unfinished({ results, scan }: { results: Schemas['StoredResult'][]; sca
       <Notice tone="warning" action={retry}>
         <strong>{formatCount(failed.length, 'scan')} did not finish.</strong>
         <Stack as="ul" gap="0.5">
-          {failed.slice(0, MAX_REASONS).map(({ tool_label, part, entity_name, reason }, index) => (
+          {failed.slice(0, MAX_REASONS).map(({ tool_label, part, entity_name, reason, findings }, index) => (
             <li key={index}>
               {tool_label}
               {(part || entity_name) && (
@@ -78,7 +78,7 @@ function Unfinished({ results, scan }: { results: Schemas['StoredResult'][]; sca
                   , <Untrusted>{part || (entity_name ?? '')}</Untrusted>
                 </>
               )}
-              : <Untrusted dir="ltr">{reason ?? 'It could not be read.'}</Untrusted>
+              : <Untrusted dir="ltr">{reason ?? findings[0]?.summary ?? 'It could not be read.'}</Untrusted>
             </li>
           ))}
           {failed.length > MAX_REASONS && <li>The rest are in the scan details.</li>}
