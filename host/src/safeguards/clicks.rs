@@ -139,7 +139,8 @@ async fn judge(
 /// Whether every recipient who has the email has it with rewritten links, and no person has been let through one.
 pub async fn none_got_through(db: &TenantDb, email: Id) -> Result<bool> {
     let text = "SELECT COUNT(link_replacement) > 0
-                       AND COUNT(CASE WHEN state = 'restored' OR link_replacement IS NULL AND NOT is_quarantine THEN 1 END) = 0
+                       AND COUNT(CASE WHEN state = 'restored' OR NOT is_quarantine
+                                 AND COALESCE(link_replacement, '') NOT IN ('link_replaced', 'links_replaced') THEN 1 END) = 0
                        AND NOT EXISTS (SELECT 1 FROM clicks WHERE tenant_id = $tenant AND email_id = $1 AND NOT is_scanner
                                        AND outcome IN ('redirected', 'proceeded'))
                 FROM email_copies WHERE tenant_id = $tenant AND email_id = $1 AND is_internal";

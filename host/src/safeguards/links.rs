@@ -27,7 +27,9 @@ pub async fn see_through(db: &TenantDb, tenant: &TenantContext, links: &mut [Lin
         && let Ok(base_url) = settings::base_url(&db.deployment()).await
     {
         for link in links {
-            link.url = destination(&base_url, tenant, &link.url).unwrap_or_else(|| link.url.clone());
+            if let Some(url) = destination(&base_url, tenant, &link.url) {
+                link.written_as = Some(std::mem::replace(&mut link.url, url));
+            }
         }
     }
 }

@@ -55,19 +55,22 @@ fn recipient(copy: &EmailCopy) -> Actor {
     Actor::new(ActorKind::EndUser, &copy.mailbox)
 }
 
-/// For a recipient whose attachments were cleaned. Gives false if that takes an analyst.
-pub async fn ask(db: &TenantDb, id: CopyId) -> Result<bool> {
+/// Whether its recipient can have the originals without an analyst.
+pub fn is_free_to_ask(copy: &EmailCopy, verdict: Verdict) -> bool {
+    (Verdict::Clean..Verdict::Suspicious).contains(&verdict)
+        && !copy.is_quarantine
+        && copy.alterations.password_status.is_none()
+}
+
+/// For a recipient whose attachments were cleaned.
+pub async fn ask(db: &TenantDb, id: CopyId) -> Result<()> {
     let verdict = entities::find(db, id.email).await?.verdict;
     let mut tx = db.begin().await?;
     let copy = copies::lock(&mut tx, id).await?;
-    let is_allowed = (Verdict::Clean..Verdict::Suspicious).contains(&verdict)
-        && !copy.is_quarantine
-        && copy.alterations.password_status.is_none();
-    if is_allowed {
+    if is_free_to_ask(&copy, verdict) {
         send_in(&mut tx, &recipient(&copy), &copy).await?;
     }
-    tx.commit().await?;
-    Ok(is_allowed)
+    Ok(tx.commit().await?)
 }
 
 /// For an analyst, whatever the verdict.

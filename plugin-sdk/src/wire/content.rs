@@ -20,8 +20,11 @@ pub struct Extracted {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Link {
-    /// As written.
+    /// As written, unless `written_as` is set.
     pub url: String,
+    /// The link that the portal once wrote in place of `url`, and that this message quotes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub written_as: Option<String>,
     /// What the reader sees in its place, if anything.
     pub text: String,
     pub source: LinkSource,

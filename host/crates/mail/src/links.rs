@@ -36,7 +36,7 @@ impl Found {
         if !is_local && self.links.len() <= self.limit && self.seen.insert(url.to_owned()) {
             let text =
                 text[..text.floor_char_boundary(MAX_TEXT_BYTES)].split_whitespace().collect::<Vec<_>>().join(" ");
-            self.links.push(Link { url: url.to_owned(), text, source, file: None });
+            self.links.push(Link { url: url.to_owned(), text, source, ..Link::default() });
         }
     }
 

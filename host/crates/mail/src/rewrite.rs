@@ -58,11 +58,23 @@ fn write_part(written: &mut Vec<u8>, message: &Message, part: &Part, replacement
             _ => (&[], "Content-Transfer-Encoding: base64\r\n".to_owned(), base64_lines(bytes)),
         },
     };
-    write_fields(written, block, |name| !replaced.contains(&name) && !ABOUT_ENCODING.contains(&name));
+    let mut kept = Vec::new();
+    write_fields(&mut kept, block, |name| !replaced.contains(&name) && !ABOUT_ENCODING.contains(&name));
+    let (regular, irregular) = kept.split_at(regular_length(&kept));
+    written.extend(regular);
     if part.header.start == 0 {
         declare_mime(written, block);
     }
-    written.extend([added.as_bytes(), b"\r\n", &body].concat());
+    written.extend([added.as_bytes(), irregular, b"\r\n", &body].concat());
+}
+
+/// A strict reader ends the header at the first line that is no field, and would miss whatever is added below it.
+fn regular_length(block: &[u8]) -> usize {
+    let is_regular = |line: &&[u8]| match line.iter().position(|byte| *byte == b':' || !byte.is_ascii_graphic()) {
+        Some(0) => line[0] == b' ' || line[0] == b'\t',
+        end => end.is_some_and(|end| line[end] == b':'),
+    };
+    block.split_inclusive(|&byte| byte == b'\n').take_while(is_regular).map(<[u8]>::len).sum()
 }
 
 /// For a message without a body: the same message, below a first part with that text.

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use super::layout::{Page, Tone};
 use crate::{
     api::State,
+    entities,
     error::{Error, Result},
     node::Node,
     protection::CopyId,
@@ -37,8 +38,7 @@ pub async fn submit(node: State, Path(token): Path<String>, form: Bytes) -> Resu
     let failure = match copy.alterations.password_status {
         Some(_) if passwords.is_empty() => Some("Enter the password first."),
         Some(_) => originals::unlock(&node, &tenant, id, &passwords).await.map(|()| Some("That password is wrong."))?,
-        None => (!originals::ask(&db, id).await?)
-            .then_some("This message may be harmful. Only your security team can send you its originals."),
+        None => originals::ask(&db, id).await.map(|()| None)?,
     };
     node.job_queued.notify_one();
     page(&node, &tenant, id, failure).await
@@ -47,13 +47,15 @@ pub async fn submit(node: State, Path(token): Path<String>, form: Bytes) -> Resu
 /// `failure` is shown if the copy still stands as it did.
 async fn page(node: &Node, tenant: &TenantContext, id: CopyId, failure: Option<&str>) -> Result<Page> {
     let start = |tone, title| Page::new(&tenant.config.brand, tone, title);
-    let done = match originals::find(&node.store.tenant(tenant.id), id).await {
+    let db = node.store.tenant(tenant.id);
+    let copy = match originals::find(&db, id).await {
         Err(Error::Refused { .. }) => {
             let gone = start(Tone::Plain, "This message is no longer kept").status(StatusCode::GONE);
             return Ok(gone.paragraph("Ask its sender to send it again."));
         }
-        found => found?.alterations,
+        found => found?,
     };
+    let done = &copy.alterations;
     let with_failure = |page: Page| failure.into_iter().fold(page, Page::alert);
     Ok(match done.password_status {
         _ if done.original_sent_at.is_some() => start(Tone::Plain, "The attachments are on their way")
@@ -75,9 +77,9 @@ async fn page(node: &Node, tenant: &TenantContext, id: CopyId, failure: Option<&
                 let what = if file.is_withheld { "It could not be made safe, and was held back.".into() } else { file.removed.join(" ") };
                 page.quote(&file.name).paragraph(&what)
             });
-            match failure {
-                Some(refusal) => page.alert(refusal),
-                None => page.paragraph("Ask only if you trust the sender and need what was removed.").button("Send me the originals"),
+            match originals::is_free_to_ask(&copy, entities::find(&db, id.email).await?.verdict) {
+                true => page.paragraph("Ask only if you trust the sender and need what was removed.").button("Send me the originals"),
+                false => page.alert("This message may be harmful. Only your security team can send you its originals."),
             }
         }
     })

@@ -31,7 +31,7 @@ impl Page {
 
     pub fn invalid_link() -> Self {
         Self::new(&Brand::default(), Tone::Danger, "This link is not valid").status(StatusCode::FORBIDDEN).paragraph(
-            "It has been changed or cut short since it was delivered. Open it again from the original message.",
+            "It has been changed or cut short since it was delivered, or your organisation has withdrawn it. Open it again from the original message, or ask its sender.",
         )
     }
 
@@ -80,7 +80,7 @@ fn is_reordering(character: char) -> bool {
 impl IntoResponse for Page {
     fn into_response(self) -> Response {
         let (nonce, title, brand) = (secrets::generate(), self.title, escape(&self.brand.name));
-        let accent = escape(self.brand.accent_color.as_deref().unwrap_or("#0f766e"));
+        let accent = escape(self.brand.accent_color.as_deref().unwrap_or("#2f5fd0"));
         let tone = match self.tone {
             Tone::Plain => "plain",
             Tone::Warning => "warning",

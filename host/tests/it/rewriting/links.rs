@@ -115,9 +115,19 @@ async fn a_link_outlives_its_key_and_its_email_and_is_never_wrapped_twice() {
 }
 
 #[tokio::test]
+async fn no_click_is_claimed_only_where_links_were_rewritten() {
+    let scene = Scene::start(rewriting()).await.lenient().await;
+    scene.block_tea().await;
+    let (email, _) =
+        scene.pass(mail_with_attachment("List", "list.html", format!("<a href='{LIST}'>List</a>").as_bytes())).await;
+    assert_eq!(scene.profile(&email).await["link_replacement"], "no_links_replaced");
+    assert_eq!(scene.status_of(&email, "avanan_url").await, "found");
+}
+
+#[tokio::test]
 async fn a_doubtful_link_warns_first() {
     let scene = Scene::start(rewriting()).await.lenient().await;
-    let doubtful = "https://www.paypal.com@192.0.2.7/<b>";
+    let doubtful = "http://192.0.2.7/login/<b>";
     let (email, mail) =
         scene.pass(letter("Odd", "Content-Type: text/html\r\n", &format!("<a href='{doubtful}'>here</a>"))).await;
     scene

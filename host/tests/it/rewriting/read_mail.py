@@ -36,8 +36,12 @@ def words(part):
     return [word for word in content.split() if re.fullmatch("[A-Za-z]+", word)]
 
 
+def kept_fields(message):
+    return [str(value) for name in KEPT_FIELDS for value in message.get_all(name, [])]
+
+
 def fault_in(before, after):
-    if any(str(before.get_all(name)) != str(after.get_all(name)) for name in KEPT_FIELDS):
+    if kept_fields(before) != kept_fields(after):
         return "a header field has changed"
     old, new = leaves(before), leaves(after)
     if sum(len(part.defects) for part in after.walk()) > sum(len(part.defects) for part in before.walk()):
@@ -53,7 +57,9 @@ def fault_in(before, after):
             continue
         if not is_body(was):
             return "an attachment has changed"
-        now.get_payload(decode=True).decode(now.get_content_charset())
+        if now.get_content_charset() != "utf-8":
+            return "a body has changed without being written anew"
+        now.get_payload(decode=True).decode("utf-8")
         remaining = iter(words(now))
         lost = [word for word in words(was)[1:] if word not in remaining]
         if lost:

@@ -1,6 +1,8 @@
 //! The web links of a message.
 
-use postern_plugin_sdk::LinkSource;
+use std::collections::BTreeMap;
+
+use postern_plugin_sdk::{Email, LinkSource};
 use url::Url;
 
 use crate::{domain::Domain, fold, lists::TRACKER_WORDS};
@@ -100,6 +102,21 @@ impl Link {
             } else if !self.text.is_empty() && !self.text.ends_with(' ') {
                 self.text.push(' ');
             }
+        }
+    }
+}
+
+/// Puts its destination in the place of each link that the portal has rewritten in an earlier message.
+pub fn see_through(links: &mut [Link], email: &Email) {
+    // Without case, which an address in the plain body has lost.
+    let rewritten =
+        email.links.iter().filter_map(|link| Some((link.written_as.as_ref()?.to_ascii_lowercase(), &link.url)));
+    let destinations: BTreeMap<_, _> = rewritten.collect();
+    for link in links.iter_mut().filter(|_| !destinations.is_empty()) {
+        if let Some(inner) =
+            destinations.get(&link.url.as_str().to_ascii_lowercase()).and_then(|url| Link::new(url, None))
+        {
+            (link.url, link.domain) = (inner.url, inner.domain);
         }
     }
 }

@@ -62,6 +62,7 @@ impl<'a> Message<'a> {
                 text += &body;
             }
         }
+        links::see_through(&mut links, email);
         let mut attached_pages = attachments::pages(&email.attachments)?;
         links.extend(attached_pages.iter_mut().flat_map(|attached| attached.page.links.drain(..)));
         let unpacked =

@@ -10,6 +10,7 @@ use postern_plugin_sdk::{Finding, Severity};
 pub const SUSPICIOUS: u32 = 4;
 const PHISHING: u32 = 8;
 const PHISHING_WITH_REQUEST: u32 = 6;
+const MONEY_REQUESTS: [&str; 3] = ["gift_card_request", "payment_request", "payroll_request"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -62,12 +63,20 @@ impl From<Finding> for Signal {
 pub fn judge(mut signals: Vec<Signal>) -> (Option<&'static str>, Vec<Finding>) {
     let has = |role| signals.iter().any(|signal| signal.role == role && signal.points > 0);
     let (has_request, has_doubt) = (has(Role::Request), has(Role::Doubt) || has(Role::Deception));
+    let is_for_money = |signal: &Signal| signal.points >= 2 && MONEY_REQUESTS.contains(&signal.finding.code.as_str());
+    let asks_for_money = signals.iter().any(is_for_money);
     signals.retain(|signal| match signal.role {
         Role::Deception => true,
         Role::Request => has_doubt || signal.points >= SUSPICIOUS,
         Role::Doubt => has_request,
         Role::Circumstance => has_request && has_doubt,
     });
+
+    // No evidence of anything, but a banner can still advise a phone call.
+    if asks_for_money && !signals.iter().any(is_for_money) {
+        let summary = "It asks for a payment or for new bank details, and nothing casts doubt on its sender.";
+        signals.push(Signal::new(Role::Circumstance, 0, "ordinary_payment_request", summary));
+    }
 
     // Each code counts once, at its worst: forty tracked links say no more than one.
     let mut points = BTreeMap::new();

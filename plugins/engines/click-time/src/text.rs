@@ -12,5 +12,25 @@ pub fn links(text: &str) -> Vec<Found> {
         let url = if has_www { Url::parse(&format!("http://{written}")) } else { Url::parse(written) };
         Some((link.start()..link.end(), url.ok()?))
     };
-    LinkFinder::new().kinds(&[LinkKind::Url]).url_must_have_scheme(false).links(text).filter_map(found).collect()
+    let mut finder = LinkFinder::new();
+    let usual: Vec<Found> =
+        finder.kinds(&[LinkKind::Url]).url_must_have_scheme(false).links(text).filter_map(found).collect();
+    let is_new = |(range, _): &Found| {
+        let next = usual.partition_point(|(known, _)| known.end <= range.start);
+        usual.get(next).is_none_or(|(known, _)| known.start > range.start)
+    };
+    let mut all: Vec<_> = with_scheme(text).filter(is_new).chain(usual.iter().cloned()).collect();
+    all.sort_by_key(|(range, _)| range.start);
+    all
+}
+
+/// The library passes over hosts that only a browser makes sense of, such as `http://%66orms.example/`.
+fn with_scheme(text: &str) -> impl Iterator<Item = Found> {
+    text.split(|c: char| c.is_whitespace() || "<>\"".contains(c)).filter_map(move |word| {
+        let lower = word.to_ascii_lowercase();
+        let at = [lower.find("http://"), lower.find("https://")].into_iter().flatten().min()?;
+        let written = word[at..].trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '\'']);
+        let start = written.as_ptr().addr() - text.as_ptr().addr();
+        Some((start..start + written.len(), Url::parse(written).ok()?))
+    })
 }

@@ -137,7 +137,12 @@ impl Haul {
             return self.note(Gap::past_limit("it holds more than 10,000 links"));
         }
         self.urls.insert(url.into());
-        self.extracted.links.push(Link { url: url.into(), text: shorten(text.trim(), 500).into(), source, file: None });
+        self.extracted.links.push(Link {
+            url: url.into(),
+            text: shorten(text.trim(), 500).into(),
+            source,
+            ..Link::default()
+        });
     }
 
     pub fn active(&mut self, kind: &str, target: &str) {
