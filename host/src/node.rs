@@ -35,6 +35,8 @@ pub struct Node {
     pub indexes: IndexCache,
     /// The gateway's open connections to next hops.
     pub relays: crate::gateway::relay::Pool,
+    pub geoip: crate::geoip::Installed,
+    pub heat_maps: crate::logins::heat_map::HeatMaps,
     /// Wakes this node's job runner at once. Other nodes find the job at their next poll.
     pub job_queued: Notify,
     contexts: ContextCache,
@@ -54,6 +56,8 @@ impl Node {
             outbound: Arc::new(Outbound::new(store.clone(), key.clone(), sandbox.is_offline)),
             indexes: IndexCache::default(),
             relays: Default::default(),
+            geoip: crate::geoip::Installed::within(data),
+            heat_maps: Default::default(),
             store,
             catalogue,
             limits: sandbox.limits,

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 
 /// How far down the header may be, below titles and empty rows.
 const HEADER_SEARCH_ROWS: usize = 20;
+const SEPARATORS: [u8; 4] = *b",;\t|";
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
 pub struct Table {
@@ -26,14 +27,11 @@ pub struct Row<'a> {
 impl Table {
     /// `known` holds each column's names, the usual one first. A file of one column needs no header: it is `lone_column`.
     pub fn read(bytes: &[u8], known: &[&[&'static str]], lone_column: &'static str, max_rows: usize) -> Result<Self> {
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(Error::invalid("not_csv", "This is a workbook. Save it as CSV first."));
-        }
-        let text = postern_mail::decode_text(bytes, None).replace("\r\n", "\n").replace('\r', "\n");
+        let text = decode(bytes)?;
         let name_of =
             |cell: &String| known.iter().find(|names| names.contains(&plain(cell).as_str())).map(|names| names[0]);
         let mut best: Option<(usize, Self)> = None;
-        for separator in *b",;\t|" {
+        for separator in SEPARATORS {
             let mut records = records(&text, separator);
             let named = |(_, cells): &(u64, Vec<String>)| cells.iter().filter_map(name_of).count();
             let header = records
@@ -79,6 +77,44 @@ impl Table {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         self.records.iter().map(|(line, cells)| Row { line: *line, columns: &self.columns, cells })
     }
+}
+
+/// A table whose columns are not known beforehand.
+pub struct Sheet {
+    pub headings: Vec<String>,
+    /// Each with its line.
+    pub rows: Vec<(u64, Vec<String>)>,
+}
+
+impl Sheet {
+    /// The header is the first row that is about as wide as any, and holds nothing like a date or a long number.
+    pub fn read(text: &str) -> Result<Self> {
+        let start = text.split_inclusive('\n').take(2 * HEADER_SEARCH_ROWS).collect::<String>();
+        let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
+        let is_name = |cell: &String| cell.bytes().filter(u8::is_ascii_digit).count() < 4;
+        let headers = SEPARATORS.into_iter().filter_map(|separator| {
+            let rows = records(&start, separator);
+            let widest = rows.iter().map(|(_, cells)| filled(cells)).max()?;
+            let at = rows.iter().position(|(_, cells)| 2 * filled(cells) > widest && cells.iter().all(is_name))?;
+            Some((filled(&rows[at].1), separator, at))
+        });
+        let Some((2.., separator, at)) = headers.max() else {
+            return Err(Error::invalid("no_header", "No row names the columns. Add one above the first record."));
+        };
+        let mut rows = records(text, separator).split_off(at);
+        let (_, headings) = rows.remove(0);
+        // Files that were joined repeat it.
+        rows.retain(|(_, cells)| *cells != headings);
+        Ok(Self { headings, rows })
+    }
+}
+
+/// In whatever encoding it was saved, and with line feeds alone.
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(Error::invalid("not_csv", "This is a workbook. Save it as CSV first."));
+    }
+    Ok(postern_mail::decode_text(bytes, None).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Without the empty ones.

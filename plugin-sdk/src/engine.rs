@@ -1,11 +1,21 @@
-use crate::{Connection, ConnectionReport, Error, FeedInput, FeedPage, LearnInput, Result, ScanInput, ScanOutput};
+use crate::{
+    ActivityInput, Anomaly, Connection, ConnectionReport, Error, FeedInput, FeedPage, LearnInput, Result, ScanInput,
+    ScanOutput,
+};
 
 /// A plugin that judges content.
 ///
 /// An instance serves one tenant and may be dropped between any two calls, so statics are only good as caches.
 pub trait Engine {
     /// Judges one entity for one of the manifest's tools. An `Err` is recorded as "not scanned".
-    fn scan(input: ScanInput) -> Result<ScanOutput>;
+    fn scan(_input: ScanInput) -> Result<ScanOutput> {
+        Err(Error::invalid("this engine scans no content"))
+    }
+
+    /// Judges new logins and forwardings, for a tool whose entity type is `login`. The same ones can come twice.
+    fn judge_activity(_input: ActivityInput) -> Result<Vec<Anomaly>> {
+        Err(Error::invalid("this engine judges no logins"))
+    }
 
     /// Learns from a message that an analyst or `postern learn` has labelled. Keep what it learns in `host::state`.
     fn learn(_input: LearnInput) -> Result<()> {

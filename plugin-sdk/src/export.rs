@@ -4,6 +4,7 @@ macro_rules! export {
     (engine: $plugin:ty) => {
         $crate::export!(@entries
             postern_scan => <$plugin as $crate::Engine>::scan,
+            postern_judge_activity => <$plugin as $crate::Engine>::judge_activity,
             postern_learn => <$plugin as $crate::Engine>::learn,
             postern_parse_feed => <$plugin as $crate::Engine>::parse_feed,
             postern_test_connection => <$plugin as $crate::Engine>::test_connection

@@ -1,6 +1,6 @@
 //! What queries can ask of logins, file events and OAuth grants.
 
-use crate::query::{EntityTable, Field};
+use crate::query::{EntityTable, Field, Index};
 
 inventory::submit!(EntityTable {
     id: "login",
@@ -12,13 +12,14 @@ inventory::submit!(EntityTable {
     usual_condition: Some("user"),
     fields: |_| vec![
         Field::time("at", "Time", "logins.at"),
-        Field::folded("user", "User", "logins.user_key").width(260),
+        Field::folded("user", "User", "logins.user_key").width(260).indexed(Index::Own("logins_user")),
         Field::boolean("is_success", "Successful", "logins.is_success"),
         Field::ascii("failure_reason", "Why it failed", "logins.failure_reason").nullable(),
         Field::folded("ip_address", "IP address", "logins.ip_address").nullable().width(150),
         Field::text("city", "City", "logins.city", "logins.city_fold").nullable().width(150),
         Field::text("region", "Region", "logins.region", "logins.region_fold").nullable().width(150),
         Field::ascii("country", "Country", "logins.country").nullable().width(110),
+        Field::folded("coordinates", "Coordinates", "NULLIF(logins.coordinates, '')").nullable().width(170),
         Field::ascii("application", "Application", "logins.application").nullable(),
         Field::ascii("user_agent", "Browser", "logins.user_agent").nullable(),
         Field::number("count", "Times", "logins.count"),

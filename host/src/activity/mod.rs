@@ -6,11 +6,10 @@ pub mod file_events;
 use postern_plugin_sdk::{Change, FileEvent, Forwarding, OAuthGrant, Party, SignIn};
 use postern_store::{Id, Json, Statement, TenantTx, Time, fold, sql};
 
-use crate::{address, error::Result, tenants::TenantContext};
+use crate::{address, error::Result, geoip::Position, logins, tenants::TenantContext};
 
 /// Within what PostgreSQL can index.
 const MAX_TEXT_BYTES: usize = 700;
-const MICRODEGREES: f64 = 1e6;
 
 fn cut(text: &str) -> &str {
     &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
@@ -30,11 +29,28 @@ pub fn ip_address(text: Option<&String>) -> Option<String> {
 struct Source<'a> {
     tenant: &'a TenantContext,
     app_id: &'a str,
+    /// Whether a login replaces an earlier one with its id.
+    replaces: bool,
+    /// The one that this transaction's logins and forwardings make.
+    revision: i64,
 }
 
 /// Stores the changes that are activity. Reporting one twice adds nothing.
 pub async fn store(tx: &mut TenantTx, tenant: &TenantContext, app_id: &str, changes: &[Change]) -> Result<()> {
-    let source = Source { tenant, app_id };
+    write(tx, Source { tenant, app_id, replaces: true, revision: 0 }, changes).await.map(drop)
+}
+
+/// Leaves what is there already as it is, since an export may be less exact. Gives how many were new.
+pub async fn add(tx: &mut TenantTx, tenant: &TenantContext, app_id: &str, changes: &[Change]) -> Result<u64> {
+    write(tx, Source { tenant, app_id, replaces: false, revision: 0 }, changes).await
+}
+
+/// Gives how many logins and forwardings were added or changed.
+async fn write(tx: &mut TenantTx, mut source: Source<'_>, changes: &[Change]) -> Result<u64> {
+    if changes.iter().any(is_judged) {
+        source.revision = logins::take_turn(tx).await? + 1;
+    }
+    let mut changed = 0;
     for change in changes {
         let statement = match change {
             Change::SignIn(login) => source.login(login),
@@ -43,9 +59,16 @@ pub async fn store(tx: &mut TenantTx, tenant: &TenantContext, app_id: &str, chan
             Change::Grant(grant) => source.grant(grant),
             _ => continue,
         };
-        tx.execute(statement).await?;
+        changed += tx.execute(statement).await? * u64::from(is_judged(change));
     }
-    Ok(())
+    if changed > 0 {
+        logins::mark_changed(tx).await?;
+    }
+    Ok(changed)
+}
+
+fn is_judged(change: &Change) -> bool {
+    matches!(change, Change::SignIn(_) | Change::Forwarding(_))
 }
 
 pub async fn revoke_grant(tx: &mut TenantTx, app_id: &str, provider_id: &str) -> Result<()> {
@@ -68,15 +91,16 @@ impl Source<'_> {
     }
 
     fn login(&self, login: &SignIn) -> Statement {
-        let position = (login.latitude.zip(login.longitude))
-            .filter(|&(north, east)| north.abs() <= 90.0 && east.abs() <= 180.0 && (north, east) != (0.0, 0.0))
-            .map(|(north, east)| ((north * MICRODEGREES).round() as i64, (east * MICRODEGREES).round() as i64));
+        let position = Position::new(login.latitude, login.longitude);
         let (city, region) = (given(login.city.as_ref()), given(login.region.as_ref()));
         sql!(
             "INSERT INTO logins (tenant_id, id, app_id, provider_id, at, user_key, user_name, is_success, failure_reason, ip_address,
-                                 city, city_fold, region, region_fold, country, latitude, longitude, application, user_agent, count)
-             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)
-             ON CONFLICT (tenant_id, app_id, provider_id) DO UPDATE SET at = $4, is_success = $7, failure_reason = $8, count = $19",
+                                 city, city_fold, region, region_fold, country, latitude, longitude, application, user_agent, count,
+                                 coordinates, unjudged_since)
+             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+             ON CONFLICT (tenant_id, app_id, provider_id) DO UPDATE
+             SET at = $4, is_success = $7, failure_reason = $8, count = $19, unjudged_since = $21
+             WHERE $22 AND (logins.at <> $4 OR logins.is_success <> $7 OR logins.count <> $19)",
             id_at(login.at),
             self.app_id,
             cut(&login.provider_id),
@@ -91,11 +115,14 @@ impl Source<'_> {
             region,
             region.map(fold),
             given(login.country.as_ref()).map(str::to_uppercase),
-            position.map(|(north, _)| north),
-            position.map(|(_, east)| east),
+            position.map(|position| position.north),
+            position.map(|position| position.east),
             given(login.application.as_ref()),
             given(login.user_agent.as_ref()),
-            i64::from(login.count.unwrap_or(1))
+            i64::from(login.count.unwrap_or(1).max(1)),
+            position.map(|position| position.to_string()).unwrap_or_default(),
+            self.revision,
+            self.replaces
         )
     }
 
@@ -118,15 +145,16 @@ impl Source<'_> {
 
     fn forwarding(&self, forwarding: &Forwarding) -> Statement {
         sql!(
-            "INSERT INTO forwardings (tenant_id, id, app_id, provider_id, at, user_key, destination, ip_address)
-             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7) ON CONFLICT (tenant_id, app_id, provider_id) DO NOTHING",
+            "INSERT INTO forwardings (tenant_id, id, app_id, provider_id, at, user_key, destination, ip_address, unjudged_since)
+             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, app_id, provider_id) DO NOTHING",
             id_at(forwarding.at),
             self.app_id,
             cut(&forwarding.provider_id),
             forwarding.at,
             self.user_key(&forwarding.user),
             fold(cut(&forwarding.to)),
-            ip_address(forwarding.ip_address.as_ref())
+            ip_address(forwarding.ip_address.as_ref()),
+            self.revision
         )
     }
 

@@ -23,6 +23,7 @@ mod gateway;
 mod imports;
 mod items;
 mod links;
+mod logins;
 mod members;
 mod meta;
 mod openapi;
@@ -72,6 +73,7 @@ fn routes() -> Routes {
         imports::routes(),
         items::routes(),
         links::routes(),
+        logins::routes(),
         members::routes(),
         operator::routes(),
         people::routes(),

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::{
     Options,
+    import_logins::SignIns,
     options::Network,
     terminal::{self, inert, print},
 };
@@ -26,7 +27,7 @@ use crate::{
 #[derive(Args)]
 pub struct Import {
     /// An .eml, an mbox, a Maildir, a folder or any other file
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required_unless_present = "logins", conflicts_with = "logins", value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, value_name = "NAME")]
     tenant: String,
@@ -35,6 +36,8 @@ pub struct Import {
     json: bool,
     #[command(flatten)]
     network: Network,
+    #[command(flatten)]
+    sign_ins: SignIns,
 }
 
 #[derive(Default, Serialize)]
@@ -60,6 +63,9 @@ impl Import {
         let started = Instant::now();
         let node = options.node_with(&self.network).await?;
         let tenant = node.tenant(tenants::find(&node.store.deployment(), &self.tenant).await?.id).await?;
+        if self.sign_ins.are_given() {
+            return self.sign_ins.import(&node, &tenant, self.json).await;
+        }
         let db = node.store.tenant(tenant.id);
         let runner = Runner::start(node.clone(), Some(tenant.id));
 

@@ -2,7 +2,9 @@
 
 mod admin;
 mod gateway;
+mod geoip;
 mod import;
+mod import_logins;
 mod learn;
 mod options;
 mod plugin;
@@ -34,7 +36,7 @@ enum Command {
     Serve(serve::Serve),
     /// Scan mail or files and print the verdicts, storing nothing
     Scan(scan::ScanCommand),
-    /// Store and scan mail or files for a tenant
+    /// Store and scan mail, files or a sign-in export for a tenant
     Import(import::Import),
     /// Train a tenant's spam classifier
     Learn(learn::Learn),
@@ -44,6 +46,9 @@ enum Command {
     /// Manage the accounts that run this deployment
     #[command(subcommand)]
     Operator(admin::OperatorCommand),
+    /// Manage the database that locates logins
+    #[command(subcommand)]
+    Geoip(geoip::GeoipCommand),
     /// Work on plugins
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
@@ -84,6 +89,7 @@ async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
         Command::Learn(learn) => learn.run(&options).await?,
         Command::Tenant(tenant) => tenant.run(&options).await.map(|()| true)?,
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
+        Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,
     };

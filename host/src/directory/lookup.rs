@@ -42,6 +42,10 @@ impl Directory {
         self.entries.get(self.by_address.get(address)?)
     }
 
+    pub fn id_of(&self, address: &str) -> Option<Id> {
+        self.by_address.get(address).copied()
+    }
+
     pub fn primary_address(&self, address: &str) -> Option<&str> {
         self.entry(address).map(|entry| entry.email.as_str())
     }

@@ -6,6 +6,7 @@ pub mod links;
 pub mod people;
 pub mod similar;
 pub mod statistics;
+pub mod timeline;
 
 use postern_mail::Content;
 use postern_store::{Id, Json, TenantDb, blobs, fold, sql, words};

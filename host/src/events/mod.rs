@@ -1,6 +1,7 @@
 //! Events: the detections and reports that analysts work.
 
 mod alerts;
+pub mod anomalies;
 pub mod blocks;
 pub mod campaign;
 pub mod conditions;
@@ -38,6 +39,8 @@ words! {
         /// A rule has fired on a file or a message in which nothing harmful was found.
         Exposure = "exposure",
         Suspicious = "suspicious",
+        /// An engine has found something odd in logins or forwardings.
+        Anomaly = "anomaly",
         /// A connection has stopped or fallen silent.
         Connection = "connection",
         Dlp = "dlp",
@@ -51,7 +54,7 @@ impl EventType {
         match self {
             Self::Spam => 1,
             Self::NotScanned => 2,
-            Self::ReportedPhishing | Self::Exposure | Self::Suspicious => 3,
+            Self::ReportedPhishing | Self::Exposure | Self::Suspicious | Self::Anomaly => 3,
             Self::Connection | Self::Dlp | Self::Phishing => 4,
             Self::Malware => 5,
         }
@@ -64,6 +67,7 @@ impl EventType {
             Self::ReportedPhishing => "Reported phishing",
             Self::Suspicious => "Suspicious",
             Self::Exposure => "Exposure",
+            Self::Anomaly => "Anomaly",
             Self::Connection => "Connection trouble",
             Self::Dlp => "Data leak",
             Self::Phishing => "Phishing",

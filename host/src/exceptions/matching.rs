@@ -131,6 +131,7 @@ impl Exception {
             }
             ValueKind::Rule => self.fits_rule(self.payload.rule.as_ref()?, email?),
             ValueKind::MacroHash | ValueKind::Text | ValueKind::Url | ValueKind::Domain => None,
+            ValueKind::Network | ValueKind::Country | ValueKind::User => None,
         }
     }
 

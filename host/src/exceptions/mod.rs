@@ -1,5 +1,6 @@
 //! Allow and block lists. Manifests say which kinds a tool has; the host stores, matches and applies them.
 
+pub mod activity;
 mod apply;
 pub mod csv;
 mod matching;

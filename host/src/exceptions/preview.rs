@@ -54,6 +54,9 @@ pub struct Preview {
 type Attachment = (Id, String, Option<String>, String, Option<Json<Facts>>);
 
 pub async fn run(db: &TenantDb, exception: &Exception, kind: ValueKind, period: &str, page: usize) -> Result<Preview> {
+    if matches!(kind, ValueKind::Network | ValueKind::Country | ValueKind::User) {
+        return Err(Error::invalid("no_preview", "This exception is about logins, and matches no mail."));
+    }
     if kind == ValueKind::Text {
         return Err(Error::invalid(
             "no_preview",

@@ -83,6 +83,7 @@ impl Values {
             ValueKind::Sender | ValueKind::Rule => self.rule.sender.iter().cloned().collect(),
             ValueKind::Recipient => self.rule.recipient.iter().cloned().collect(),
             ValueKind::Text | ValueKind::OnlyFileType => Vec::new(),
+            ValueKind::Network | ValueKind::Country | ValueKind::User => Vec::new(),
         };
         values.sort();
         values.dedup();

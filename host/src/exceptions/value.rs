@@ -45,6 +45,12 @@ pub fn normalise(
         ValueKind::Url => url(&refang(typed)).ok_or_else(|| invalid(&format!("{typed:?} is not a URL.")))?,
         ValueKind::Domain => host(typed)?,
         ValueKind::Sender | ValueKind::Recipient => address_or_domain(typed)?,
+        ValueKind::Network => (trust::network(&refang(typed)).map(|range| range.trunc().to_string()))
+            .ok_or_else(|| invalid(&format!("{typed:?} is not an IP address or range.")))?,
+        ValueKind::Country => crate::geoip::country_code(typed)
+            .ok_or_else(|| invalid(&format!("{typed:?} is not a country's two letters, such as GB.")))?,
+        ValueKind::User if typed.contains('@') => address_or_domain(typed)?,
+        ValueKind::User => fold(typed),
         ValueKind::Rule => describe(payload.rule.insert(rule(given.rule.clone().unwrap_or_default(), list)?)),
     };
     Ok((value, payload))

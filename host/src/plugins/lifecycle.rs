@@ -179,6 +179,12 @@ async fn trial_call(node: &Node, plugin: &Arc<Plugin>) -> std::result::Result<()
         node.sandbox.call::<Value>(&mut session, Export::TestConnection, &connection.for_plugin()).await?;
     }
     for tool in &manifest.tools {
+        if tool.judges_activity() {
+            let settings = connection.for_plugin().settings;
+            let input = wire::ActivityInput { tool: tool.id.clone(), settings, ..Default::default() };
+            node.sandbox.call::<Vec<wire::Anomaly>>(&mut session, Export::JudgeActivity, &input).await?;
+            continue;
+        }
         let entity = if tool.entity_types.contains(&EntityType::Email) {
             wire::Entity::Email(Box::new(wire::Email { subject: "Trial call".into(), ..Default::default() }))
         } else {

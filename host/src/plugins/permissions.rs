@@ -43,6 +43,7 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
         false,
         "Read every attachment and file",
     );
+    ask(scans(EntityType::Login), "logins", false, "Read every login and new mail forwarding, and raise events");
     ask(takes(&[Input::Links]), "email.links", false, "Read the links in every email");
     ask(takes(&[Input::History]), "email.history", false, "Know how often a sender has written before");
     ask(

@@ -85,6 +85,7 @@ pub async fn add_once(node: &Arc<Node>) -> Result<usize> {
     }
     import::wait_for_verdicts(&db, |_| ()).await?;
     connect_samples(node, &db, &tenant).await?;
+    crate::anomalies::wait_until_judged(&db).await?;
     ask_for_lease(&db, &tenant).await?;
     work::add(node, &db, &tenant).await?;
     settings::set(&deployment, settings::SAMPLE_ADDED, "true").await?;

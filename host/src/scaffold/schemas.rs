@@ -22,6 +22,7 @@ fn wire() -> String {
         ($($name:ident),+) => { $(generator.subschema_for::<wire::$name>();)+ };
     }
     define!(ScanInput, ScanOutput, Connection, ConnectionReport, Stream, SyncInput, Page, ActInput, ActOutput, Error);
+    define!(ActivityInput, Anomaly);
     define!(BlobRead, LogLine, StateOp, Person, HttpRequest, HttpResponse, TcpRequest);
     define!(LearnInput, FeedInput, FeedPage, Partner, FetchInput, ImportInput, Imported);
     let schema = json!({

@@ -14,6 +14,7 @@ mod gateway;
 mod imap;
 mod jobs;
 mod lifecycle;
+mod logins;
 mod network;
 mod openapi;
 mod outside_samples;

@@ -2,6 +2,7 @@
 
 mod act;
 mod activity;
+mod anomaly;
 mod calls;
 mod connection;
 mod content;
@@ -16,6 +17,7 @@ mod sync;
 
 pub use act::*;
 pub use activity::*;
+pub use anomaly::*;
 pub use calls::*;
 pub use connection::*;
 pub use content::*;

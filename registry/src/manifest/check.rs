@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Credential, EntityType, Export, Field, FieldKind, Grant, Manifest, QueryField, QueryFieldKind, Slot, fill,
+    Credential, EntityType, Export, Field, FieldKind, Grant, Manifest, QueryField, QueryFieldKind, Slot, Tool, fill,
 };
 
 type Check = Result<(), String>;
@@ -12,7 +12,8 @@ pub fn manifest(manifest: &Manifest) -> Check {
     id("id", &manifest.id)?;
     exports(manifest)?;
     unique("tool", manifest.tools.iter().map(|tool| &tool.id))?;
-    if let Some(tool) = manifest.tools.iter().find(|tool| tool.entity_types.is_empty() || tool.verdicts.is_empty()) {
+    let mut scanners = manifest.tools.iter().filter(|tool| !tool.judges_activity());
+    if let Some(tool) = scanners.find(|tool| tool.entity_types.is_empty() || tool.verdicts.is_empty()) {
         return Err(format!("the tool {} needs `entity_types` and `verdicts`", tool.id));
     }
     for tool in &manifest.tools {
@@ -20,6 +21,9 @@ pub fn manifest(manifest: &Manifest) -> Check {
         query_fields(&tool.query_fields)?;
         if tool.entity_types.contains(&EntityType::Message) {
             return Err(format!("the tool {} lists message, but a chat message is scanned as a file", tool.id));
+        }
+        if tool.judges_activity() && (tool.entity_types.len() > 1 || tool.unpacks) {
+            return Err(format!("the tool {} judges logins, so it can take nothing else", tool.id));
         }
         if tool.unpacks && manifest.capabilities.uses_network() {
             return Err(format!("the tool {} unpacks, so its plugin cannot have a network capability", tool.id));
@@ -31,7 +35,7 @@ pub fn manifest(manifest: &Manifest) -> Check {
     if manifest.feeds.is_empty() == manifest.exports.contains(&Export::ParseFeed) {
         return Err("the export parse_feed and a [[feeds]] table go together".into());
     }
-    for panel in manifest.panels.iter().filter(|panel| panel.slot == Slot::ScanDetails) {
+    for panel in manifest.panels.iter().filter(|panel| matches!(panel.slot, Slot::ScanDetails | Slot::EventEvidence)) {
         let tool = panel.tool.as_deref().and_then(|id| manifest.tool(id));
         tool.ok_or_else(|| format!("the panel {} must name one of this plugin's tools", panel.module))?;
     }
@@ -53,16 +57,20 @@ pub fn manifest(manifest: &Manifest) -> Check {
 
 fn exports(manifest: &Manifest) -> Check {
     let has = |export| manifest.exports.contains(&export);
-    if has(Export::Scan) == manifest.tools.is_empty() {
-        return Err("`exports = [\"scan\"]` and a [[tools]] table go together".into());
+    if has(Export::Scan) == manifest.tools.iter().all(Tool::judges_activity) {
+        return Err("`exports = [\"scan\"]` and a [[tools]] table for email or files go together".into());
     }
-    if has(Export::Sync) && (has(Export::Scan) || !has(Export::Discover) || !has(Export::TestConnection)) {
+    if has(Export::JudgeActivity) != manifest.tools.iter().any(Tool::judges_activity) {
+        return Err("the export judge_activity and a [[tools]] table for logins go together".into());
+    }
+    if has(Export::Sync) && (!manifest.tools.is_empty() || !has(Export::Discover) || !has(Export::TestConnection)) {
         return Err("a connector exports test_connection, discover and sync, and no scan".into());
     }
     if manifest.actions.is_empty() == has(Export::Act) {
         return Err("`actions` and the export act go together".into());
     }
-    let has_items = manifest.entity_types.iter().any(|brought| *brought != EntityType::Email);
+    let has_items =
+        manifest.entity_types.iter().any(|brought| matches!(brought, EntityType::File | EntityType::Message));
     if has(Export::Sync) && !has(Export::Fetch) && (has_items || !manifest.link_hosts.is_empty()) {
         return Err("a connector for files or chat messages exports fetch".into());
     }

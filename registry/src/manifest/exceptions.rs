@@ -56,4 +56,10 @@ pub enum ValueKind {
     Recipient,
     /// Several fields of an email at once.
     Rule,
+    /// The address that a login came from, or a range. This and the two below keep activity from the tool.
+    Network,
+    /// A login's country, by its two letters.
+    Country,
+    /// Whose login it is.
+    User,
 }

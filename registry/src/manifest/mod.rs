@@ -90,6 +90,7 @@ pub struct Manifest {
 #[serde(rename_all = "snake_case")]
 pub enum Export {
     Scan,
+    JudgeActivity,
     TestConnection,
     Discover,
     Sync,
@@ -105,6 +106,7 @@ impl Export {
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Scan => "postern_scan",
+            Self::JudgeActivity => "postern_judge_activity",
             Self::Discover => "postern_discover",
             Self::Sync => "postern_sync",
             Self::TestConnection => "postern_test_connection",
@@ -163,7 +165,8 @@ pub struct Tool {
     /// The parts of an email to supply beyond its addresses and subject.
     #[serde(default)]
     pub inputs: BTreeSet<Input>,
-    /// From the engine's own results to verdicts.
+    /// From the engine's own results to verdicts. A tool for logins has none.
+    #[serde(default)]
     pub verdicts: BTreeMap<String, Verdict>,
     /// Whether it runs on each file first, and may answer with `extracted` and `children`.
     #[serde(default)]
@@ -176,6 +179,12 @@ pub struct Tool {
     pub block_verdict: Option<Verdict>,
     #[serde(default)]
     pub query_fields: Vec<QueryField>,
+}
+
+impl Tool {
+    pub fn judges_activity(&self) -> bool {
+        self.entity_types.contains(&EntityType::Login)
+    }
 }
 
 /// A list that the host downloads for the whole deployment, once the operator has enabled it.
@@ -198,6 +207,8 @@ pub enum EntityType {
     File,
     /// A chat message. Tools are shown it as a text file.
     Message,
+    /// Logins and forwardings, which a tool is shown through `judge_activity`.
+    Login,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -236,7 +247,7 @@ pub struct Panel {
     pub module: String,
     /// The tab's or widget's title; the plugin's label when left out.
     pub label: Option<String>,
-    /// For `scan_details`: the tool whose results it draws.
+    /// For `scan_details` and `event_evidence`: the tool whose results it draws.
     pub tool: Option<String>,
 }
 
@@ -246,6 +257,7 @@ pub enum Slot {
     AppPage,
     ProfileTab,
     ScanDetails,
+    EventEvidence,
     DashboardWidget,
 }
 
@@ -314,6 +326,7 @@ mod tests {
             ("label = \"Shouting\"", "lable = \"Shouting\"", "unknown field `lable`"),
             ("[\"scan\"]", "[]", "go together"),
             ("[\"email\"]", "[]", "needs `entity_types`"),
+            ("[\"email\"]", "[\"login\"]", "go together"),
             ("1.2.3", "one", "version"),
         ] {
             let error = Manifest::parse(&VALID.replace(from, to)).unwrap_err().to_string();

@@ -19,7 +19,8 @@ macro_rules! migration {
 }
 
 const MIGRATIONS: &[Migration] = &[migration!(
-    "0001": "schema", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors"
+    "0001": "schema", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors",
+    "logins"
 )];
 
 pub(crate) async fn run(store: &Store) -> Result<()> {

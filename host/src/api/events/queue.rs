@@ -7,6 +7,7 @@ use utoipa_axum::routes;
 
 use crate::{
     access::roles::Permission::{ManageEvents, ManagePolicies, ReadEntities, ReadEvents},
+    anomalies::{self, AnomalyDetails},
     api::{
         Routes,
         caller::Caller,
@@ -65,6 +66,8 @@ struct EventDetails {
     /// Those about its whole campaign.
     reports: Vec<PhishingReport>,
     campaign: Campaign,
+    /// For an event of that type.
+    anomaly: Option<AnomalyDetails>,
 }
 
 /// An event, with its history, reports and campaign
@@ -76,6 +79,7 @@ async fn read_event(caller: Caller, Path(id): Path<Id>) -> Result<Json<EventDeta
         history: events::history(db, &event).await?,
         reports: reporting::of_campaign(db, &event).await?,
         campaign: campaign::of(db, &event).await?,
+        anomaly: anomalies::details(db, &caller.tenant, &event).await?,
         event,
     }))
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use postern_plugin_sdk::{
-    ActInput, ActOutput, Blob, Change, ConnectionReport, FetchInput, Hint, ImportInput, Imported, Known, Page, Stream,
-    SyncInput, Target,
+    ActInput, ActOutput, ActivityInput, Anomaly, Blob, Change, ConnectionReport, FetchInput, Hint, ImportInput,
+    Imported, Known, Page, Stream, SyncInput, Target,
 };
 use postern_registry::Export;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -33,6 +33,8 @@ pub struct CallCase {
     target: Target,
     action: Option<Value>,
     import: Option<ImportInput>,
+    #[serde(default)]
+    activity: ActivityInput,
     answer: Option<Value>,
     error: Option<ExpectedError>,
 }
@@ -77,6 +79,15 @@ impl CallCase {
                 let input = self.import.as_ref().context("the call parse_import needs an `import`")?;
                 self.ask_for::<Vec<Imported>>(bench, session, input).await
             }
+            Export::JudgeActivity => {
+                let mut input = ActivityInput { settings: connection.settings, ..self.activity.clone() };
+                input.tenant.domains.clone_from(&bench.tenant.config.domains);
+                let first = bench.plugin.manifest().tools.iter().find(|tool| tool.judges_activity());
+                if let Some(first) = first.filter(|_| input.tool.is_empty()) {
+                    input.tool.clone_from(&first.id);
+                }
+                self.ask_for::<Vec<Anomaly>>(bench, session, input).await
+            }
             Export::Act => {
                 let mut action = self.action.clone().context("the call act needs an `action`")?;
                 if let Some(content) = action.pointer_mut("/restore/content") {
@@ -87,7 +98,9 @@ impl CallCase {
                 self.ask_for::<ActOutput>(bench, session, input).await
             }
             _ => {
-                bail!("`call` is one of a connector's exports; a scan has `email`, `file` or `path` instead")
+                bail!(
+                    "`call` is one of a connector's exports, or judge_activity; a scan has `email`, `file` or `path` instead"
+                )
             }
         })
     }

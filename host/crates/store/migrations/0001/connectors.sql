@@ -202,14 +202,18 @@ CREATE TABLE logins (
     -- In millionths of a degree.
     latitude BIGINT,
     longitude BIGINT,
+    -- The same in degrees, as `53.8,-1.55`. Empty for a login with no location.
+    coordinates TEXT NOT NULL DEFAULT '',
     application TEXT,
     user_agent TEXT,
     count BIGINT NOT NULL,
+    -- The revision of `login_state` that last changed it, until engines have seen it.
+    unjudged_since BIGINT,
     PRIMARY KEY (tenant_id, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX logins_provider ON logins (tenant_id, app_id, provider_id);
-CREATE INDEX logins_user ON logins (tenant_id, user_key, id);
-CREATE INDEX logins_address ON logins (tenant_id, ip_address, id);
+CREATE INDEX logins_user ON logins (tenant_id, user_key, at);
+CREATE INDEX logins_address ON logins (tenant_id, ip_address, at);
 
 CREATE TABLE file_events (
     tenant_id BIGINT NOT NULL REFERENCES tenants ON DELETE CASCADE,
@@ -239,6 +243,7 @@ CREATE TABLE forwardings (
     user_key TEXT NOT NULL,
     destination TEXT NOT NULL,
     ip_address TEXT,
+    unjudged_since BIGINT,
     PRIMARY KEY (tenant_id, id)
 );
 CREATE UNIQUE INDEX forwardings_provider ON forwardings (tenant_id, app_id, provider_id);

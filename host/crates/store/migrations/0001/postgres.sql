@@ -2,6 +2,25 @@ CREATE EXTENSION IF NOT EXISTS pg_trgm;
 CREATE INDEX emails_trigrams ON emails
     USING gin (subject_fold gin_trgm_ops, from_address_fold gin_trgm_ops, from_name_fold gin_trgm_ops);
 
+CREATE FUNCTION count_logins() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF TG_OP <> 'INSERT' THEN
+        UPDATE login_totals SET count = count - old.count WHERE tenant_id = old.tenant_id AND app_id = old.app_id
+        AND is_success = old.is_success AND coordinates = old.coordinates AND user_key = old.user_key;
+    END IF;
+    IF TG_OP <> 'DELETE' THEN
+        INSERT INTO login_totals (tenant_id, app_id, is_success, coordinates, user_key, city, region, country, count, first_at, last_at)
+        VALUES (new.tenant_id, new.app_id, new.is_success, new.coordinates, new.user_key, new.city, new.region, new.country, new.count, new.at, new.at)
+        ON CONFLICT (tenant_id, app_id, is_success, coordinates, user_key) DO UPDATE
+        SET count = login_totals.count + new.count, first_at = LEAST(login_totals.first_at, new.at), last_at = GREATEST(login_totals.last_at, new.at);
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER logins_count AFTER INSERT OR UPDATE OF app_id, at, user_key, is_success, coordinates, count ON logins
+    FOR EACH ROW EXECUTE FUNCTION count_logins();
+-- Not for a delete that cascades from the tenant.
+CREATE TRIGGER logins_uncount AFTER DELETE ON logins FOR EACH ROW WHEN (pg_trigger_depth() = 0) EXECUTE FUNCTION count_logins();
+
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     RAISE EXCEPTION '% cannot be changed', TG_ARGV[0];

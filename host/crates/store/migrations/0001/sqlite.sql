@@ -10,6 +10,25 @@ CREATE TRIGGER emails_unindex AFTER DELETE ON emails BEGIN
     DELETE FROM emails_trigrams WHERE rowid = old.id;
 END;
 
+CREATE TRIGGER logins_count AFTER INSERT ON logins BEGIN
+    INSERT INTO login_totals (tenant_id, app_id, is_success, coordinates, user_key, city, region, country, count, first_at, last_at)
+    VALUES (new.tenant_id, new.app_id, new.is_success, new.coordinates, new.user_key, new.city, new.region, new.country, new.count, new.at, new.at)
+    ON CONFLICT (tenant_id, app_id, is_success, coordinates, user_key) DO UPDATE
+    SET count = login_totals.count + new.count, first_at = MIN(login_totals.first_at, new.at), last_at = MAX(login_totals.last_at, new.at);
+END;
+CREATE TRIGGER logins_recount AFTER UPDATE OF app_id, at, user_key, is_success, coordinates, count ON logins BEGIN
+    UPDATE login_totals SET count = count - old.count WHERE tenant_id = old.tenant_id AND app_id = old.app_id
+    AND is_success = old.is_success AND coordinates = old.coordinates AND user_key = old.user_key;
+    INSERT INTO login_totals (tenant_id, app_id, is_success, coordinates, user_key, city, region, country, count, first_at, last_at)
+    VALUES (new.tenant_id, new.app_id, new.is_success, new.coordinates, new.user_key, new.city, new.region, new.country, new.count, new.at, new.at)
+    ON CONFLICT (tenant_id, app_id, is_success, coordinates, user_key) DO UPDATE
+    SET count = login_totals.count + new.count, first_at = MIN(login_totals.first_at, new.at), last_at = MAX(login_totals.last_at, new.at);
+END;
+CREATE TRIGGER logins_uncount AFTER DELETE ON logins WHEN EXISTS (SELECT 1 FROM tenants WHERE id = old.tenant_id) BEGIN
+    UPDATE login_totals SET count = count - old.count WHERE tenant_id = old.tenant_id AND app_id = old.app_id
+    AND is_success = old.is_success AND coordinates = old.coordinates AND user_key = old.user_key;
+END;
+
 CREATE TRIGGER blobs_immutable BEFORE UPDATE ON blobs BEGIN
     SELECT RAISE(ABORT, 'blobs cannot be changed');
 END;

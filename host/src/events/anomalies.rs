@@ -1,0 +1,42 @@
+//! The event of an anomaly, whose severity is that of its finding.
+
+use std::time::Duration;
+
+use postern_plugin_sdk::{Finding, Severity};
+use postern_store::{TenantTx, Time, sql};
+
+use super::{
+    About, EventType, State, alerts, lock_on_topic,
+    raise::{open, refresh, set_state},
+};
+use crate::{audit::Actor, error::Result};
+
+const TOPIC: &str = "anomaly";
+/// Longer than services take to report a login. An old export brings events, but no alerts.
+const NEWS: Duration = Duration::from_hours(48);
+
+/// Opens it, or brings it up to date. One that was closed opens again only if it has become graver.
+pub async fn raise(tx: &mut TenantTx, about: &About, finding: &Finding) -> Result<()> {
+    let (system, summary) = (Actor::system(), finding.summary.as_str());
+    let severity: i64 = match finding.severity {
+        Severity::Info => 1,
+        Severity::Low => 2,
+        Severity::Medium => 3,
+        Severity::High => 4,
+    };
+    let id = match lock_on_topic(tx, about.entity_id, TOPIC).await? {
+        None => open(tx, &system, TOPIC, about, (EventType::Anomaly, State::New), summary).await?,
+        Some(event) => {
+            refresh(tx, &event, about, summary).await?;
+            if severity <= event.severity {
+                return Ok(());
+            }
+            if !event.state.is_open() {
+                set_state(tx, &system, &event, State::New, summary).await?;
+            }
+            event.id
+        }
+    };
+    tx.execute(sql!("UPDATE events SET severity = $2 WHERE tenant_id = $tenant AND id = $1", id, severity)).await?;
+    if about.seen_at > Time::now() - NEWS { alerts::consider(tx, id, severity, State::New).await } else { Ok(()) }
+}
