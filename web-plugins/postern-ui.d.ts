@@ -109,6 +109,10 @@ export interface ScanDetailsPanelProps extends PanelProps {
   result: ScanResult;
 }
 
+export interface EventEvidencePanelProps extends PanelProps {
+  finding: Finding;
+}
+
 // Loading
 
 export interface QueryState<T> {

@@ -4,6 +4,7 @@ import {
   BookUser,
   Building2,
   CalendarClock,
+  Earth,
   File,
   History,
   KeyRound,
@@ -76,6 +77,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../query/saved/SavedPage'),
   },
   { path: 'queries/:id', permission: 'entities.read', load: () => import('../query/builder/BuilderPage') },
+  {
+    path: 'heat-map',
+    permission: 'entities.read',
+    nav: { label: 'Login heat map', icon: Earth },
+    load: () => import('../logins/HeatMapPage'),
+  },
   { path: 'files/:id/:tab?', permission: 'entities.read', load: () => import('../file/FilePage') },
   {
     path: 'tasks',

@@ -3,7 +3,7 @@ import type { FormValues, Verdict } from '@postern/ui';
 import { useState } from 'react';
 import { unwrap } from '../api/client';
 import { useTenantMutation } from '../tenant/context';
-import { LISTS, listsOf, ofTool, typedKinds, type Draft, type List, type Tool } from './kinds';
+import { isForLogins, LISTS, listsOf, ofTool, typedKinds, type Draft, type List, type Tool } from './kinds';
 import { NoteFields, readNote } from './NoteFields';
 import { PastMail } from './PastMail';
 import { useChoices } from './useChoices';
@@ -34,7 +34,7 @@ export function AddDialog({ tool, list, onClose }: { tool: Tool; list: List; onC
   }, onClose);
   const opposite = listsOf(tool).find((other) => other === LISTS[list].opposite);
   // What was found in past mail is stored masked, so text cannot be looked for.
-  const hasPreview = kind?.value_kind !== 'text';
+  const hasPreview = kind?.value_kind !== 'text' && !isForLogins(tool);
   const change = (next: Draft) => {
     if (save.isError) save.reset();
     setDraft(next);
@@ -48,7 +48,9 @@ export function AddDialog({ tool, list, onClose }: { tool: Tool; list: List; onC
       onSubmit={(value) => save.mutate(value)}
       onClose={onClose}
     >
-      <Text color="fg.muted">{LISTS[list].effect} It applies to later scans and rescans.</Text>
+      <Text color="fg.muted">
+        {LISTS[list].effect} It applies to later {isForLogins(tool) ? 'logins' : 'scans and rescans'}.
+      </Text>
       <Grid
         templateColumns={{ base: 'minmax(0, 1fr)', lg: hasPreview ? 'minmax(0, 5fr) minmax(0, 6fr)' : undefined }}
         gap="5"

@@ -15,6 +15,9 @@ const INPUTS: Record<Exclude<Kind['value_kind'], 'rule'>, { label: string; help?
   domain: { label: 'Domain', help: 'It covers its subdomains, and may be defanged.' },
   sender: ADDRESS,
   recipient: ADDRESS,
+  network: { label: 'IP address or range', help: 'Such as 192.0.2.0/24, for a VPN.' },
+  country: { label: 'Country code', help: 'Two letters, such as SG. No login from there is judged.' },
+  user: { label: 'Address or user name', help: 'Neither their logins nor their forwarding is judged.' },
 };
 
 interface ValueFieldsProps {

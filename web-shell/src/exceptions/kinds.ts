@@ -42,4 +42,7 @@ export const listsOf = (tool: Tool) =>
 export const typedKinds = (tool: Tool, list: List) =>
   tool.types.filter((kind) => kind.lists.includes(list) && kind.value_kind !== 'macro_hash');
 
+export const isForLogins = (tool: Tool) =>
+  tool.types.some((kind) => ['network', 'country', 'user'].includes(kind.value_kind));
+
 export const ofTool = (tool: Pick<Tool, 'tool'>) => ({ path: { tool: tool.tool } });

@@ -1,4 +1,4 @@
-import { Loading, Stack, Text, Untrusted, type EntityRef, type ScanResult } from '@postern/ui';
+import { Loading, Stack, Text, Untrusted, type EntityRef, type Finding, type ScanResult } from '@postern/ui';
 import { useMemo, useState, type ReactNode } from 'react';
 import { useTenant } from '../tenant/context';
 import { Remote } from './Remote';
@@ -10,19 +10,20 @@ export interface PanelSlotProps {
   panel: AppPanel;
   entity?: EntityRef;
   result?: ScanResult;
+  finding?: Finding;
   /** The same facts without the panel: shown while it loads, and if it fails. */
   fallback?: ReactNode;
 }
 
-function Mounted({ panel, entity, result, fallback }: PanelSlotProps) {
+function Mounted({ panel, entity, result, finding, fallback }: PanelSlotProps) {
   const { api } = useTenant();
   const { app, entry, module, tools } = panel;
   // The key below changes with any of these. A new `request` would make the panel load everything again.
   const [request] = useState(() => createRequester({ api, app: app.name, tools, entity }));
   const [failure, setFailure] = useState<string>();
   const drawing = useMemo(
-    () => ({ entry, module, props: { apiVersion: 1, app, entity, result } }),
-    [entry, module, app, entity, result],
+    () => ({ entry, module, props: { apiVersion: 1, app, entity, result, finding } }),
+    [entry, module, app, entity, result, finding],
   );
 
   if (failure !== undefined) {

@@ -7,6 +7,7 @@ export type {
   DashboardWidgetPanelProps,
   EntityRef,
   EntitySummary,
+  EventEvidencePanelProps,
   LogLine,
   PanelProps,
   PanelRequest,
