@@ -18,7 +18,7 @@ export const digest = (number) => hash('sha256', String(number));
 export const ATTACHMENT_EVERY = 5;
 
 /** A number in [0, 1) that depends on nothing but its arguments. */
-function noise(number, salt) {
+export function noise(number, salt) {
   let mixed = Math.imul(number ^ Math.imul(salt, 0x9e3779b9), 0x85ebca6b);
   mixed = Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35);
   return ((mixed ^ (mixed >>> 13)) >>> 0) / 2 ** 32;

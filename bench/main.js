@@ -7,12 +7,13 @@ import { parseArgs } from 'node:util';
 import { Postern } from './postern.js';
 import { print } from './report.js';
 import { importing } from './sections/import.js';
+import { logins } from './sections/logins.js';
 import { queries } from './sections/queries.js';
 import { set } from './sections/set.js';
 import { trained } from './sections/trained.js';
 import { untrained } from './sections/untrained.js';
 
-const SECTIONS = { set, untrained, trained, import: importing, queries };
+const SECTIONS = { set, untrained, trained, import: importing, logins, queries };
 const USAGE = `Usage: node bench/main.js BINARY [${Object.keys(SECTIONS).join('|')}] [--set DIR] [--corpus DIR]`;
 
 function readArguments() {
