@@ -21,6 +21,7 @@ import { Page } from '../layout/Page';
 import { AppLink } from '../lib/AppLink';
 import { BackLink } from '../lib/BackLink';
 import { DialogButton } from '../lib/DialogButton';
+import { AnomalyEvidence } from '../logins/AnomalyEvidence';
 import { ScanColumn } from '../scan/ScanColumn';
 import { TaskProgress } from '../tasks/TaskProgress';
 import { useTenant, useTenantQuery } from '../tenant/context';
@@ -78,7 +79,7 @@ function Status({ details: { event } }: { details: Details }) {
         <Text flex="1" whiteSpace="nowrap">
           {event.entity_type !== 'connection' && (
             <AppLink to={`${tenant.path('events')}?state=all&campaign=${event.campaign}`}>
-              Events of its campaign
+              {event.entity_type === 'anomaly' ? 'Events like it' : 'Events of its campaign'}
             </AppLink>
           )}
         </Text>
@@ -157,6 +158,7 @@ function EventView({ details }: { details: Details }) {
         {event.entity_type === 'file' && <FileEvidence id={event.entity_id} />}
         {event.entity_type === 'message' && <MessageEvidence id={event.entity_id} />}
         {event.entity_type === 'connection' && tenant.can('apps.read') && <ConnectionEvidence event={event} />}
+        {details.anomaly && <AnomalyEvidence anomaly={details.anomaly} />}
       </Columns>
     </>
   );

@@ -10,6 +10,7 @@ export const EVENT_TYPES: Record<Schemas['EventType'], string> = {
   phishing: 'Phishing',
   dlp: 'Data leak',
   connection: 'Connection trouble',
+  anomaly: 'Anomaly',
   suspicious: 'Suspicious',
   exposure: 'Exposure',
   reported_phishing: 'Reported phishing',

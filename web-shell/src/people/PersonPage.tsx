@@ -9,6 +9,7 @@ import { Columns } from '../layout/Columns';
 import { Page } from '../layout/Page';
 import { AppLink } from '../lib/AppLink';
 import { BackLink } from '../lib/BackLink';
+import { UserTimeline } from '../logins/UserTimeline';
 import { QuerySection } from '../query/QuerySection';
 import { anyOf, where } from '../query/selection';
 import { useTenant, useTenantQuery } from '../tenant/context';
@@ -70,6 +71,7 @@ function Doings({ person }: { person: Person }) {
     <>
       {person.kind === 'user' && (
         <>
+          <UserTimeline id={person.entityId} />
           <QuerySection title="Their files" condition={named('owner')} {...files} />
           <QuerySection
             title="Logins"
