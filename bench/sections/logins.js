@@ -15,7 +15,12 @@ const [USERS, OFFICES, PLACES] = [5000, 20, 4000];
 const SAMPLES = 7;
 const TARGET = { text: 'under 300 ms', met: (ms) => ms < 300 };
 /** How many days ago each begins and ends. */
-const PERIODS = { 'all time': [20_000], 'last 30 days': [30], 'last 90 days': [90], 'six months, long ago': [300, 120] };
+const PERIODS = {
+  'all time': [20_000],
+  'last 30 days': [30],
+  'last 90 days': [90],
+  'six months, long ago': [300, 120],
+};
 
 const user = (number) => Math.floor(noise(number, 11) * USERS);
 

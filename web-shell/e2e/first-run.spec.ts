@@ -44,6 +44,7 @@ test('the first account is the operator, whom the checklist leads from the sampl
       'Files',
       'Chat messages',
       'Queries',
+      'Login heat map',
       'Tasks',
       'Reports',
       'Quarantine',

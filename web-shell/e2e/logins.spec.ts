@@ -9,7 +9,9 @@ async function choose(page: Page, service: string, content: string) {
   await page.getByRole('button', { name: 'Import sign-ins' }).click();
   const dialog = page.getByRole('dialog');
   await dialog.getByLabel('Service').selectOption({ label: service });
-  await dialog.getByLabel('Export').setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from(content) });
+  await dialog
+    .getByLabel('Export')
+    .setInputFiles({ name: 'a.csv', mimeType: 'text/csv', buffer: Buffer.from(content) });
   return dialog;
 }
 
@@ -22,7 +24,10 @@ async function upload(page: Page, service: string, content: string) {
 const table = (...rows: string[]) => ['time;user;result;ip;city;country;lat;lon', ...rows].join('\n');
 
 test('a mapped CSV reaches the map, and a click there leads to its rows', async ({ page, tenant }) => {
-  const rows = Array.from({ length: 12 }, (_, at) => `3/4/2026 8:${10 + at};user${at}@${tenant.name}.example;ok;${LEEDS}`);
+  const rows = Array.from(
+    { length: 12 },
+    (_, at) => `3/4/2026 8:${10 + at};user${at}@${tenant.name}.example;ok;${LEEDS}`,
+  );
   const others = [`3/4/2026 9:00;user0@${tenant.name}.example;failed;${LEEDS}`, '3/4/2026 9:00;lee;ok;203.0.113.1;;;;'];
   const dialog = await choose(page, 'Another service', table(...rows, ...others).replace('user', 'Konto'));
   await expect(dialog.getByText('Say which column holds the user.')).toBeVisible();
@@ -92,7 +97,10 @@ test('an impossible journey shows both logins, and leads to the user’s timelin
   await page.getByRole('link', { name: 'Events', exact: true }).click();
   await page.getByRole('link', { name: `Impossible travel by ${dana}` }).click();
   const evidence = page.getByRole('region', { name: 'Anomaly detection' });
-  await expect(evidence.getByRole('list', { name: 'Logins' }).getByRole('listitem')).toContainText(['Leeds', 'Singapore']);
+  await expect(evidence.getByRole('list', { name: 'Logins' }).getByRole('listitem')).toContainText([
+    'Leeds',
+    'Singapore',
+  ]);
   await expect(evidence).toContainText(/10,894 km.*30 min.*21,787 km\/h/);
 
   await evidence.getByRole('link', { name: 'Open the user' }).click();

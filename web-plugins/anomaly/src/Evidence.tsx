@@ -51,7 +51,9 @@ function Login({ caption, login }: { caption?: string; login: Facts }) {
         </Text>
         <Badge colorPalette={login.is_success ? 'green' : 'orange'}>{login.is_success ? 'Signed in' : 'Failed'}</Badge>
       </Flex>
-      <Untrusted fontWeight="medium">{listed(login.city ?? login.region, login.country) || 'Unknown location'}</Untrusted>
+      <Untrusted fontWeight="medium">
+        {listed(login.city ?? login.region, login.country) || 'Unknown location'}
+      </Untrusted>
       <Time value={listed(login.at)} />
       <Untrusted mono>{listed(login.ip_address)}</Untrusted>
       <Untrusted fontSize="xs" color="fg.muted">

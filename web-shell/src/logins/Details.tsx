@@ -41,7 +41,9 @@ function Counts<Row>({ label, rows, total, filter, name, counts, last }: CountsP
   const [isOpen, setOpen] = useState(false);
   const column = (id: 'successful' | 'failed', header: string, width: string): Column<Row> => ({
     ...{ id, header, width, align: 'end' },
-    cell: (row) => <Text color={counts(row)[id] ? undefined : 'fg.subtle'}>{counts(row)[id].toLocaleString('en-US')}</Text>,
+    cell: (row) => (
+      <Text color={counts(row)[id] ? undefined : 'fg.subtle'}>{counts(row)[id].toLocaleString('en-US')}</Text>
+    ),
   });
   const columns = [
     name,
@@ -131,7 +133,13 @@ export function PlaceUsers({ place, filter, onClose }: { place: Place; filter: F
   const actions = (
     <>
       <OpenLogins to={loginsPath(filter, here)}>Open the logins</OpenLogins>
-      <IconButton size="2xs" variant="ghost" aria-label="Back to all places" title="Back to all places" onClick={onClose}>
+      <IconButton
+        size="2xs"
+        variant="ghost"
+        aria-label="Back to all places"
+        title="Back to all places"
+        onClick={onClose}
+      >
         <X />
       </IconButton>
     </>

@@ -143,10 +143,21 @@ function HeatMap({ apps, has_locator }: Sources) {
             chosen={chosen?.coordinates}
             onChoose={(place) => url.set({ place: idOf(place) })}
           />
-          <Flex role="group" aria-label="Legend" px="4" py="2" columnGap="4" wrap="wrap" fontSize="xs" borderTopWidth="1px">
+          <Flex
+            role="group"
+            aria-label="Legend"
+            px="4"
+            py="2"
+            columnGap="4"
+            wrap="wrap"
+            fontSize="xs"
+            borderTopWidth="1px"
+          >
             {filter.fail !== true && <Key outcome="successful" count={sum('count') - sum('failed')} />}
             {filter.fail !== false && <Key outcome="failed" count={sum('failed')} />}
-            {unknown && <AppLink to={linkTo(unknown)}>{formatCount(unknown.count, 'login')} of unknown location</AppLink>}
+            {unknown && (
+              <AppLink to={linkTo(unknown)}>{formatCount(unknown.count, 'login')} of unknown location</AppLink>
+            )}
             <Text color="fg.muted" flex="1" whiteSpace="nowrap">
               A larger mark has more logins
             </Text>

@@ -12,6 +12,7 @@ import {
   type Column,
 } from '@postern/ui';
 import { useState } from 'react';
+import { flushSync } from 'react-dom';
 import { unwrap, type Api } from '../api/client';
 import type { Schemas } from '../api/types';
 import { FileInput } from '../lib/FileInput';
@@ -51,7 +52,8 @@ function Summary({ report, isStored }: { report: Report; isStored?: boolean }) {
     report.unlocated > 0 && `${formatCount(report.unlocated, 'login')} without a location.`,
     report.other_records > 0 && `${formatCount(report.other_records, 'other record')} passed over.`,
     report.bad_count > 0 && `${formatCount(report.bad_count, 'bad record')} left out.`,
-    isStored && `${report.added.toLocaleString('en-US')} added, ${report.duplicates.toLocaleString('en-US')} already there.`,
+    isStored &&
+      `${report.added.toLocaleString('en-US')} added, ${report.duplicates.toLocaleString('en-US')} already there.`,
   ];
   return (
     <>
@@ -60,7 +62,13 @@ function Summary({ report, isStored }: { report: Report; isStored?: boolean }) {
       </Notice>
       {report.bad_count > 0 && (
         <Box maxH="48" overflowY="auto" borderWidth="1px" rounded="l2">
-          <DataTable label="Bad records" columns={BAD_COLUMNS} rows={report.bad_records} rowKey={(_, at) => `${at}`} minWidth="0" />
+          <DataTable
+            label="Bad records"
+            columns={BAD_COLUMNS}
+            rows={report.bad_records}
+            rowKey={(_, at) => `${at}`}
+            minWidth="0"
+          />
         </Box>
       )}
     </>
@@ -78,12 +86,17 @@ export function ImportDialog({ apps, onClose }: { apps: Schemas['LoginSource'][]
     (api) => send(api, chosen?.file, app, settled, true),
     { enabled: isReady, keepPrevious: true, staleTime: Infinity },
   );
-  const store = useTenantMutation((api) => {
-    const stored = send(api, chosen?.file, app, reading, false);
+  const store = useTenantMutation(async (api) => {
+    if (!app) throw new Error('Choose the service that the export is from.');
+    const stored = await send(api, chosen?.file, app, reading, false);
     // Or the refresh that follows would send the file once more.
-    return stored.then((report) => (setChosen(undefined), report));
+    flushSync(() => setChosen(undefined));
+    return stored;
   });
-  const options = apps.map(({ app_id, label }) => ({ value: app_id, label: app_id === 'import' ? 'Another service' : label }));
+  const options = apps.map(({ app_id, label }) => ({
+    value: app_id,
+    label: app_id === 'import' ? 'Another service' : label,
+  }));
   function choose(file: File | undefined) {
     setChosen(file && { file, at: Date.now() });
     setReading({});
@@ -103,14 +116,17 @@ export function ImportDialog({ apps, onClose }: { apps: Schemas['LoginSource'][]
       <FormField label="Service" help="Its app need not be connected.">
         <Select
           size="sm"
-          required
           options={[{ value: '', label: 'Choose where the export is from' }, ...options]}
           value={app}
           onChange={({ target }) => setApp(target.value)}
         />
       </FormField>
       <FormField label="Export" help="The service’s own CSV or JSON, or any CSV with a row for each login.">
-        <FileInput accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson" required onChange={({ target }) => choose(target.files?.[0])} />
+        <FileInput
+          accept=".csv,.tsv,.txt,.json,.jsonl,.ndjson"
+          required
+          onChange={({ target }) => choose(target.files?.[0])}
+        />
       </FormField>
       <ErrorNotice error={preview.error} />
       {preview.isLoading && <Loading lines={2} />}

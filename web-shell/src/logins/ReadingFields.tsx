@@ -30,7 +30,10 @@ const ORDERS = [
   { value: 'day_first', label: 'Day first' },
   { value: 'month_first', label: 'Month first' },
 ];
-const ZONES = [{ value: '', label: 'UTC' }, ...Intl.supportedValuesOf('timeZone').map((value) => ({ value, label: value }))];
+const ZONES = [
+  { value: '', label: 'UTC' },
+  ...Intl.supportedValuesOf('timeZone').map((value) => ({ value, label: value })),
+];
 /** No heading has a space at its start. */
 const ALL_SUCCESSFUL = { value: ' all', label: 'None: all are successful' };
 
@@ -76,7 +79,9 @@ export function ReadingFields({ report, reading, onChange }: ReadingFieldsProps)
         <Select
           options={ORDERS}
           value={reading.date_order ?? ''}
-          onChange={({ target }) => onChange({ ...reading, date_order: (target.value || undefined) as Reading['date_order'] })}
+          onChange={({ target }) =>
+            onChange({ ...reading, date_order: (target.value || undefined) as Reading['date_order'] })
+          }
         />
       </FormField>
       {isTable && (

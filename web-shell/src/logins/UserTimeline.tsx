@@ -60,14 +60,25 @@ function Line({ entry }: { entry: Entry }) {
   const title = <Untrusted>{entry.title || kind.blank}</Untrusted>;
   const details = [entry.detail, entry.kind === 'failed_login' && entry.status].filter(Boolean).join(' · ');
   return (
-    <Flex as="li" px="4" py="2" gap="3" align="start" _notFirst={{ borderTopWidth: '1px', borderColor: 'border.muted' }}>
+    <Flex
+      as="li"
+      px="4"
+      py="2"
+      gap="3"
+      align="start"
+      _notFirst={{ borderTopWidth: '1px', borderColor: 'border.muted' }}
+    >
       <Box pt="0.5" color={entry.kind === 'event' ? 'fg.error' : 'fg.muted'}>
         <kind.Icon />
       </Box>
       <Box flex="1" minW="0">
         <Text>
           {kind.lead}{' '}
-          {entry.target && kind.path ? <AppLink to={tenant.path(`${kind.path}/${entry.target}`)}>{title}</AppLink> : title}
+          {entry.target && kind.path ? (
+            <AppLink to={tenant.path(`${kind.path}/${entry.target}`)}>{title}</AppLink>
+          ) : (
+            title
+          )}
         </Text>
         <Untrusted truncate fontSize="xs" color="fg.muted" title={details}>
           {details}
@@ -117,7 +128,9 @@ export function UserTimeline({ id }: { id: string }) {
               </Box>
               <Pager
                 onPrevious={trail.length > 0 ? () => setTrail(trail.slice(0, -1)) : undefined}
-                onNext={has_more && !query.isPlaceholderData ? () => setTrail([...trail, ...rows.slice(-1)]) : undefined}
+                onNext={
+                  has_more && !query.isPlaceholderData ? () => setTrail([...trail, ...rows.slice(-1)]) : undefined
+                }
               >
                 <LocationCredits />
               </Pager>

@@ -24,7 +24,10 @@ interface WorldMapProps {
 
 function Tip({ mark: { x, y, radius, points, count, failed }, layout }: { mark: Mark; layout: Layout }) {
   const side = x > layout.width / 2 ? { right: layout.width - x + radius + 6 } : { left: x + radius + 6 };
-  const counts = [count > failed && `${(count - failed).toLocaleString('en-US')} successful`, failed > 0 && `${failed.toLocaleString('en-US')} failed`];
+  const counts = [
+    count > failed && `${(count - failed).toLocaleString('en-US')} successful`,
+    failed > 0 && `${failed.toLocaleString('en-US')} failed`,
+  ];
   return (
     <Box
       role="tooltip"
