@@ -25,7 +25,13 @@ pub trait Fields {
 
     /// Whether written as a number or as text.
     fn number(&self, path: &str) -> Option<u64> {
-        self.at(path).as_u64().or_else(|| self.text(path).parse().ok())
+        let whole = || self.decimal(path).filter(|number| *number >= 0.0 && number.fract() == 0.0);
+        self.at(path).as_u64().or_else(|| self.text(path).parse().ok()).or_else(|| Some(whole()? as u64))
+    }
+
+    /// Likewise.
+    fn decimal(&self, path: &str) -> Option<f64> {
+        self.at(path).as_f64().or_else(|| self.text(path).parse().ok())
     }
 
     fn flag(&self, path: &str) -> bool {

@@ -116,7 +116,8 @@ impl Layout<'_> {
                 let plain = typed.trim_start_matches('\'').replace(',', ".").replace('\u{2212}', "-");
                 plain.parse::<f64>().map_err(|_| format!("{typed:?} is not a {column} such as 53.8."))
             };
-            cell(column).map(number).transpose()
+            // Such as "n/a".
+            cell(column).filter(|typed| typed.contains(char::is_numeric)).map(number).transpose()
         };
         let time = cell(LoginColumn::Time).ok_or("It has no time.")?;
         let user = cell(LoginColumn::User).ok_or("It has no user.")?;

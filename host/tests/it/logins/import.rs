@@ -49,6 +49,7 @@ async fn json_is_read_in_every_wrapping() {
     let (one, other) = (record("a"), record("b"));
     for file in [
         json!([one, other]).to_string(),
+        json!([one, other]).to_string().replace(":0}", ":0.0}"),
         json!({ "value": [one, other] }).to_string(),
         json!([{ "value": [one] }, { "value": [other] }]).to_string(),
         format!("\u{feff}{one}\r\n{other}\r\n"),

@@ -27,7 +27,7 @@ on_both_databases! {
         }
         let (user, at) = (Party { email: "dana@acme.example".into(), ..Party::default() }, time::parse("2026-03-06T08:00:00Z").unwrap());
         let changes = [
-            Change::FileEvent(FileEvent { at, user: user.clone(), description: "Downloaded it".into(), ..FileEvent::default() }),
+            Change::FileEvent(Box::new(FileEvent { at, user: user.clone(), description: "Downloaded it".into(), ..FileEvent::default() })),
             // Inside the organisation, and so no event.
             Change::Forwarding(Forwarding { at: at + time::DAY, user, to: "lee@acme.example".into(), ..Forwarding::default() }),
         ];
