@@ -21,6 +21,10 @@ interface ColumnOptions {
   selection?: { has: (row: QueueRow) => boolean; toggle: (row: QueueRow) => void };
 }
 
+/** An anomaly's title usually names whom it is about. */
+const repeatsParty = ({ event_type, title, party }: QueueRow['event']) =>
+  event_type === 'anomaly' && title.includes(party);
+
 export function queueColumns({ rowKey, eventPath, campaignSearch, selection }: ColumnOptions): Column<QueueRow>[] {
   const tick: Column<QueueRow> = {
     id: 'tick',
@@ -65,7 +69,7 @@ export function queueColumns({ rowKey, eventPath, campaignSearch, selection }: C
             )}
           </HStack>
           <Untrusted truncate fontSize="xs" color="fg.muted">
-            {[row.event.party, row.event.summary].filter(Boolean).join(' · ')}
+            {[!repeatsParty(row.event) && row.event.party, row.event.summary].filter(Boolean).join(' · ')}
           </Untrusted>
         </>
       ),

@@ -57,19 +57,20 @@ function Canvas({ layout, places, zoomsIn, viewKey, chosen, onChoose }: WorldMap
   const { dark } = useTheme();
   const points = useMemo(() => project(places, layout.projection), [places, layout]);
   const marks = useMemo(() => gather(points, zoom, layout.width, layout.height), [points, zoom, layout]);
+  const ringed = marks.find((mark) => mark.points.some(({ place }) => place.coordinates === chosen));
   useEffect(() => {
-    if (canvas) paint(canvas, { layout, zoom, marks, chosen, dark });
-  }, [canvas, layout, zoom, marks, chosen, dark]);
+    if (canvas) paint(canvas, { layout, zoom, marks, ringed, dark });
+  }, [canvas, layout, zoom, marks, ringed, dark]);
 
   const open = useEffectEvent(() => show(zoomsIn ? points : [], OPENING_SCALE));
   useEffect(() => {
     if (canvas && viewKey) open();
   }, [canvas, layout, viewKey]);
 
+  // A place that was chosen from the list may be out of sight, or share its mark.
   const reveal = useEffectEvent(() => {
-    const isDrawn = marks.some((mark) => mark.points.some(({ place }) => place.coordinates === chosen));
     const point = points.find(({ place }) => place.coordinates === chosen);
-    if (point && !isDrawn) show([point], Math.min(zoom.k, OPENING_SCALE));
+    if (point && ringed?.points.length !== 1) show([point], ringed ? Math.max(zoom.k, OPENING_SCALE) : zoom.k);
   });
   useEffect(() => reveal(), [chosen]);
 
@@ -81,7 +82,7 @@ function Canvas({ layout, places, zoomsIn, viewKey, chosen, onChoose }: WorldMap
   }
   const hovered = pointer && markAt(marks, ...pointer);
   const buttons = [
-    { label: 'Zoom in', icon: <Plus />, act: () => scaleBy(2) },
+    { label: 'Zoom in', icon: <Plus />, act: () => scaleBy(2, ringed ?? marks[0]) },
     { label: 'Zoom out', icon: <Minus />, act: () => scaleBy(1 / 2) },
     { label: 'Show the whole world', icon: <Earth />, act: () => show([]) },
   ];

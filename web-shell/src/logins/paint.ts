@@ -67,12 +67,12 @@ interface Scene {
   layout: Layout;
   zoom: ZoomTransform;
   marks: Mark[];
-  /** A place's coordinates. */
-  chosen?: string;
+  /** The chosen place's. */
+  ringed?: Mark;
   dark: boolean;
 }
 
-export function paint(canvas: HTMLCanvasElement, { layout, zoom, marks, chosen, dark }: Scene) {
+export function paint(canvas: HTMLCanvasElement, { layout, zoom, marks, ringed, dark }: Scene) {
   const [colors, density] = [dark ? DARK : LIGHT, window.devicePixelRatio];
   // Setting a size also clears the canvas.
   [canvas.width, canvas.height] = [layout.width * density, layout.height * density];
@@ -88,7 +88,6 @@ export function paint(canvas: HTMLCanvasElement, { layout, zoom, marks, chosen, 
   Object.assign(context, { strokeStyle: colors.rim, lineWidth: 1, font, textAlign: 'center', textBaseline: 'middle' });
   for (const mark of marks) paintGlow(context, mark);
   for (const mark of marks) paintDisc(context, mark);
-  const ringed = marks.find(({ points }) => points.some(({ place }) => place.coordinates === chosen));
   if (!ringed) return;
   Object.assign(context, { strokeStyle: colors.chosen, lineWidth: 2 });
   circle(context, ringed, ringed.radius + 3);

@@ -37,6 +37,8 @@ export function useZoom(canvas: HTMLCanvasElement | null, { width, height }: Lay
     behavior.scaleTo(select(canvas), Math.max(fitting, 1));
     behavior.translateTo(select(canvas), (left + right) / 2, (top + bottom) / 2);
   }
-  const scaleBy = (factor: number) => canvas && behavior.scaleBy(select(canvas), factor);
+  /** About that spot on the canvas, or else its middle. */
+  const scaleBy = (factor: number, about?: { x: number; y: number }) =>
+    canvas && behavior.scaleBy(select(canvas), factor, about && [about.x, about.y]);
   return { zoom, show, scaleBy };
 }

@@ -6,6 +6,7 @@ import { hasStatus } from '../../api/errors';
 import { NotFound } from '../../app/NotFound';
 import { Page } from '../../layout/Page';
 import { BackLink } from '../../lib/BackLink';
+import { LocationCredits } from '../../logins/sources';
 import { RunningActionsButton } from '../../reports/RunningActionsButton';
 import { ScheduleButton } from '../../reports/ScheduleButton';
 import { useTenant, useTenantQuery } from '../../tenant/context';
@@ -69,6 +70,7 @@ function Builder({ saved }: { saved?: SavedQuery }) {
           onChange={change}
         />
       )}
+      {current?.domain === 'login' && <LocationCredits />}
     </Page>
   );
 }
