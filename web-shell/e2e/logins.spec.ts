@@ -108,7 +108,7 @@ test('an impossible journey shows both logins, and leads to the user’s timelin
   await expect(timeline.getByRole('listitem')).toContainText(['Impossible travel', 'Singapore, SG', 'Leeds, GB']);
   await page.goBack();
   await evidence.getByRole('link', { name: 'Exceptions' }).click();
-  await page.getByRole('button', { name: 'Add' }).first().click();
+  await page.getByRole('button', { name: 'Add exception' }).click();
   await dialog.getByLabel('IP address or range').fill('198.51.100.9/24');
   await dialog.getByRole('button', { name: 'Add' }).click();
   await expect(page.getByRole('row', { name: /198\.51\.100\.0\/24/ })).toBeVisible();

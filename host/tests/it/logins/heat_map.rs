@@ -22,7 +22,7 @@ async fn report(app: &TestApp, app_id: &str, logins: Vec<SignIn>) {
 fn random_login(random: &mut fastrand::Rng) -> SignIn {
     SignIn {
         provider_id: random.u32(..250).to_string(),
-        at: START + random.i64(..30) * DAY,
+        at: START + random.i64(0..30) * DAY,
         user: Party { email: format!("user{}@acme.example", random.u32(..6)), ..Party::default() },
         is_success: random.bool(),
         latitude: Some(f64::from(random.u32(..5))),
