@@ -105,6 +105,7 @@ fn content_of(manifest: &Manifest) -> String {
         EntityType::Email => "emails",
         EntityType::File => "files",
         EntityType::Message => "chat messages",
+        EntityType::Login => "logins",
     });
     Some(names.collect::<Vec<_>>().join(" and ")).filter(|names| !names.is_empty()).unwrap_or_else(|| "records".into())
 }
