@@ -86,6 +86,8 @@ impl App {
 
 #[derive(Clone, Serialize, ToSchema)]
 pub struct AppOptions {
+    /// Whether it looks at logins, and so gives no verdicts.
+    pub judges_logins: bool,
     pub sends_content_outside: bool,
     pub has_many_connections: bool,
 }

@@ -168,6 +168,7 @@ impl AppStore {
                 && !connections.is_empty()
                 && connections.iter().all(|connection| connection.actions.is_empty()),
             options: AppOptions {
+                judges_logins: tool.is_some_and(Tool::judges_activity),
                 sends_content_outside: permissions::sends_content_outside(manifest),
                 has_many_connections: manifest.is_connector(),
             },

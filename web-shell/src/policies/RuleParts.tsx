@@ -61,7 +61,9 @@ function Engines({ value, onChange }: { value: string[]; onChange: (value: strin
   const engines = useApps().data?.apps.filter(
     ({ type, state, name }) => type === 'engine' && (state === 'enabled' || value.includes(name)),
   );
-  const options = (engines ?? []).map(({ name, label }) => ({ value: name, label }));
+  const options = (engines ?? [])
+    .filter(({ options }) => !options.judges_logins)
+    .map(({ name, label }) => ({ value: name, label }));
   return <Chips label="Engines" options={options} value={value} onChange={onChange} />;
 }
 

@@ -55,7 +55,7 @@ impl Family {
         ];
         let scans =
             |tool: &&Tool| self.has_attachments || tool.entity_types.contains(&postern_registry::EntityType::File);
-        let tools = scope.tenant.tools().map(|(_, tool)| tool).filter(scans);
+        let tools = scope.tenant.tools().map(|(_, tool)| tool).filter(|tool| !tool.judges_activity()).filter(scans);
         grouped("Links and findings", found).into_iter().chain(tools.flat_map(|tool| self.tool_fields(tool))).collect()
     }
 
