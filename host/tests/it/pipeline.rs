@@ -207,7 +207,7 @@ async fn the_sample_gets_its_verdicts_from_the_engines_and_stays_deleted() {
     assert_eq!(eventually("the task ends", async || number(tagged).await).await, malware as i64);
     let reported = "SELECT row_count FROM report_runs WHERE tenant_id = $tenant AND state = 'done'";
     assert!(eventually("the report is written", async || number(reported).await).await > 0);
-    assert_eq!(number("SELECT COUNT(*) FROM exceptions WHERE tenant_id = $tenant").await, Some(2));
+    assert_eq!(number("SELECT COUNT(*) FROM exceptions WHERE tenant_id = $tenant").await, Some(3));
 
     let operator = app.operator().await;
     assert_eq!(
