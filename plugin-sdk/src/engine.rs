@@ -1,6 +1,6 @@
 use crate::{
-    Connection, ConnectionReport, Error, FeedInput, FeedPage, FindAppsInput, FoundApp, LearnInput, Result, ScanInput,
-    ScanOutput,
+    ActivityInput, Anomaly, Connection, ConnectionReport, Error, FeedInput, FeedPage, FindAppsInput, FoundApp,
+    LearnInput, Result, ScanInput, ScanOutput,
 };
 
 /// A plugin that judges content.
@@ -9,7 +9,12 @@ use crate::{
 pub trait Engine {
     /// Judges one entity for one of the manifest's tools. An `Err` is recorded as "not scanned".
     fn scan(_input: ScanInput) -> Result<ScanOutput> {
-        Err(Error::invalid("this engine scans nothing"))
+        Err(Error::invalid("this engine scans no content"))
+    }
+
+    /// Judges new logins and forwardings, for a tool whose entity type is `login`. The same ones can come twice.
+    fn judge_activity(_input: ActivityInput) -> Result<Vec<Anomaly>> {
+        Err(Error::invalid("this engine judges no logins"))
     }
 
     /// Learns from a message that an analyst or `postern learn` has labelled. Keep what it learns in `host::state`.

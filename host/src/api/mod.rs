@@ -24,6 +24,7 @@ mod gateway;
 mod imports;
 mod items;
 mod links;
+mod logins;
 mod mail_pages;
 mod members;
 mod meta;
@@ -76,6 +77,7 @@ fn routes() -> Routes {
         imports::routes(),
         items::routes(),
         links::routes(),
+        logins::routes(),
         members::routes(),
         operator::routes(),
         people::routes(),

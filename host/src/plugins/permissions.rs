@@ -52,6 +52,7 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
         false,
         "Read every attachment and file",
     );
+    ask(scans(EntityType::Login), "logins", false, "Read every login and new mail forwarding, and raise events");
     ask(takes(&[Input::Links]), "email.links", false, "Read the links in every email");
     ask(takes(&[Input::History]), "email.history", false, "Know how often a sender has written before");
     ask(
@@ -112,6 +113,7 @@ fn content_of(manifest: &Manifest) -> String {
         EntityType::Email => "emails",
         EntityType::File => "files",
         EntityType::Message => "chat messages",
+        EntityType::Login => "logins",
     });
     Some(names.collect::<Vec<_>>().join(" and ")).filter(|names| !names.is_empty()).unwrap_or_else(|| "records".into())
 }

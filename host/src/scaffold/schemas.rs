@@ -22,7 +22,7 @@ fn wire() -> String {
         ($($name:ident),+) => { $(generator.subschema_for::<wire::$name>();)+ };
     }
     define!(ScanInput, ScanOutput, Connection, ConnectionReport, Stream, SyncInput, Page, ActInput, ActOutput, Error);
-    define!(FindAppsInput, FoundApp);
+    define!(FindAppsInput, FoundApp, ActivityInput, Anomaly);
     define!(BlobRead, LogLine, StateOp, Person, HttpRequest, HttpResponse, TcpRequest);
     define!(LearnInput, FeedInput, FeedPage, Partner, FetchInput, ImportInput, Imported);
     let schema = json!({

@@ -16,6 +16,7 @@ mod imap;
 mod items;
 mod jobs;
 mod lifecycle;
+mod logins;
 mod network;
 mod openapi;
 mod outside_samples;

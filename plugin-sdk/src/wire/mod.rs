@@ -2,6 +2,7 @@
 
 mod act;
 mod activity;
+mod anomaly;
 mod apps;
 mod calls;
 mod connection;
@@ -17,6 +18,7 @@ mod sync;
 
 pub use act::*;
 pub use activity::*;
+pub use anomaly::*;
 pub use apps::*;
 pub use calls::*;
 pub use connection::*;

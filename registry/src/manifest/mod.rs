@@ -90,6 +90,7 @@ pub struct Manifest {
 #[serde(rename_all = "snake_case")]
 pub enum Export {
     Scan,
+    JudgeActivity,
     TestConnection,
     Discover,
     Sync,
@@ -106,6 +107,7 @@ impl Export {
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Scan => "postern_scan",
+            Self::JudgeActivity => "postern_judge_activity",
             Self::Discover => "postern_discover",
             Self::Sync => "postern_sync",
             Self::TestConnection => "postern_test_connection",
@@ -166,7 +168,7 @@ pub struct Tool {
     /// The parts of an email to supply beyond its addresses and subject.
     #[serde(default)]
     pub inputs: BTreeSet<Input>,
-    /// From the engine's own results to verdicts.
+    /// From the engine's own results to verdicts. A tool that finds apps or judges logins has none.
     #[serde(default)]
     pub verdicts: BTreeMap<String, Verdict>,
     /// Whether it runs on each file first, and may answer with `extracted` and `children`.
@@ -211,6 +213,17 @@ pub enum Banner {
     PaymentRequest,
 }
 
+impl Tool {
+    /// Whether it is called with emails or files, and gives them a verdict.
+    pub fn scans(&self) -> bool {
+        self.finds_apps.is_empty() && !self.judges_activity()
+    }
+
+    pub fn judges_activity(&self) -> bool {
+        self.entity_types.contains(&EntityType::Login)
+    }
+}
+
 /// A list that the host downloads for the whole deployment, once the operator has enabled it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -231,6 +244,8 @@ pub enum EntityType {
     File,
     /// A chat message. Tools are shown it as a text file.
     Message,
+    /// Logins and forwardings, which a tool is shown through `judge_activity`.
+    Login,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -276,7 +291,7 @@ pub struct Panel {
     pub module: String,
     /// The tab's or widget's title; the plugin's label when left out.
     pub label: Option<String>,
-    /// For `scan_details`: the tool whose results it draws.
+    /// For `scan_details` and `event_evidence`: the tool whose results it draws.
     pub tool: Option<String>,
 }
 
@@ -286,6 +301,7 @@ pub enum Slot {
     AppPage,
     ProfileTab,
     ScanDetails,
+    EventEvidence,
     DashboardWidget,
 }
 
@@ -356,6 +372,7 @@ mod tests {
             ("[\"email\"]", "[]", "needs `entity_types`"),
             ("[\"scan\"]", "[\"scan\", \"find_apps\"]", "go together"),
             ("entity_types =", "finds_apps = [\"email\"]\nentity_types =", "finds apps, so"),
+            ("[\"email\"]", "[\"login\"]", "go together"),
             ("1.2.3", "one", "version"),
         ] {
             let error = Manifest::parse(&VALID.replace(from, to)).unwrap_err().to_string();

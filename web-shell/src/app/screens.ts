@@ -5,6 +5,7 @@ import {
   Building2,
   CalendarClock,
   ChartColumn,
+  Earth,
   File,
   History,
   KeyRound,
@@ -114,6 +115,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../query/saved/SavedPage'),
   },
   { path: 'queries/:id', permission: 'entities.read', load: () => import('../query/builder/BuilderPage') },
+  {
+    path: 'heat-map',
+    permission: 'entities.read',
+    nav: { label: 'Login heat map', icon: Earth },
+    load: () => import('../logins/HeatMapPage'),
+  },
   { path: 'files/:id/:tab?', permission: 'entities.read', load: () => import('../file/FilePage') },
   {
     path: 'tasks',

@@ -62,7 +62,9 @@ function Engines({ value, onChange }: { value: string[]; onChange: (value: strin
     ({ type, state, name, options }) =>
       type === 'engine' && !options.finds_apps && (state === 'enabled' || value.includes(name)),
   );
-  const options = (engines ?? []).map(({ name, label }) => ({ value: name, label }));
+  const options = (engines ?? [])
+    .filter(({ options }) => !options.judges_logins)
+    .map(({ name, label }) => ({ value: name, label }));
   return <Chips label="Engines" options={options} value={value} onChange={onChange} />;
 }
 

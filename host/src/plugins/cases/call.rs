@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
 use postern_plugin_sdk::{
-    ActInput, ActOutput, Blob, Change, ConnectionReport, FetchInput, FindAppsInput, FoundApp, Hint, ImportInput,
-    Imported, Known, Page, Stream, SyncInput, Target, Tenant, Trace,
+    ActInput, ActOutput, ActivityInput, Anomaly, Blob, Change, ConnectionReport, FetchInput, FindAppsInput, FoundApp,
+    Hint, ImportInput, Imported, Known, Page, Stream, SyncInput, Target, Tenant, Trace,
 };
 use postern_registry::Export;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -34,6 +34,8 @@ pub struct CallCase {
     action: Option<Value>,
     import: Option<ImportInput>,
     trace: Option<Trace>,
+    #[serde(default)]
+    activity: ActivityInput,
     answer: Option<Value>,
     error: Option<ExpectedError>,
 }
@@ -86,6 +88,15 @@ impl CallCase {
                 let input = FindAppsInput { tool, tenant, settings: connection.settings, trace };
                 self.ask_for::<Vec<FoundApp>>(bench, session, input).await
             }
+            Export::JudgeActivity => {
+                let mut input = ActivityInput { settings: connection.settings, ..self.activity.clone() };
+                input.tenant.domains.clone_from(&bench.tenant.config.domains);
+                let first = bench.plugin.manifest().tools.iter().find(|tool| tool.judges_activity());
+                if let Some(first) = first.filter(|_| input.tool.is_empty()) {
+                    input.tool.clone_from(&first.id);
+                }
+                self.ask_for::<Vec<Anomaly>>(bench, session, input).await
+            }
             Export::Act => {
                 let mut action = self.action.clone().context("the call act needs an `action`")?;
                 if let Some(content) = action.pointer_mut("/restore/content") {
@@ -97,7 +108,7 @@ impl CallCase {
             }
             _ => {
                 bail!(
-                    "`call` is find_apps or one of a connector's exports; a scan has `email`, `file` or `path` instead"
+                    "`call` is find_apps, judge_activity or one of a connector's exports; a scan has `email`, `file` or `path` instead"
                 )
             }
         })
