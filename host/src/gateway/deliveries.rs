@@ -95,6 +95,7 @@ async fn deliver_together(tx: &mut TenantTx, email: Id, copies: &[Id], marks: &M
 pub async fn hold(tx: &mut TenantTx, email: Id, copies: &[Id]) -> Result<Vec<Id>> {
     let mut held = Vec::new();
     for &copy in copies {
+        cancel_second_delivery(tx, email, copy).await?;
         let text = "SELECT state, batch FROM gateway_deliveries
                     WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2";
         let rows: Vec<(DeliveryState, Option<Id>)> = tx.all(sql!(text, email, copy)).await?;
@@ -112,4 +113,25 @@ pub async fn hold(tx: &mut TenantTx, email: Id, copies: &[Id]) -> Result<Vec<Id>
         }
     }
     Ok(held)
+}
+
+/// The first delivery cannot be held any more, but the attachments that it came without can.
+async fn cancel_second_delivery(tx: &mut TenantTx, email: Id, copy: Id) -> Result<()> {
+    let text = "SELECT id, batch, marks FROM gateway_deliveries
+                WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2 AND state = 'queued' AND batch IS NOT NULL";
+    let queued: Vec<(Id, Id, Json<Marks>)> = tx.all(sql!(text, email, copy)).await?;
+    for (id, batch, Json(marks)) in queued {
+        if marks.is_second_delivery && (RelayJob { email, batch }).lock_if_idle(tx).await? {
+            tx.execute(sql!(
+                "DELETE FROM gateway_deliveries WHERE tenant_id = $tenant AND email_id = $1 AND id = $2",
+                email,
+                id
+            ))
+            .await?;
+            let text = "UPDATE email_copies SET original_sent_at = NULL, password_status = CASE WHEN password_status IS NOT NULL THEN 'quarantined' END
+                        WHERE tenant_id = $tenant AND email_id = $1 AND id = $2";
+            tx.execute(sql!(text, email, copy)).await?;
+        }
+    }
+    Ok(())
 }

@@ -16,7 +16,7 @@ use crate::{
     gateway::Marks,
     items::Exposure,
     safeguards::Safeguards,
-    scan::{Facts, ScanResult, Status, Verdict},
+    scan::{Facts, ScanResult, Verdict},
     tenants::TenantContext,
 };
 
@@ -120,10 +120,7 @@ impl Case {
                 tool: result.tool.clone(),
                 codes: result.findings.iter().map(|finding| finding.code.clone()).collect(),
                 needs_password: result.needs_password(),
-                is_passing_failure: !matches!(
-                    result.status,
-                    Status::Finished | Status::TooLarge | Status::Encrypted | Status::NoEngine
-                ),
+                is_passing_failure: result.may_pass(),
             })
             .collect();
         // A person's verdict, or one that stands from before a failed rescan, has no result behind it.

@@ -11,6 +11,7 @@ use postern_mail::{
 use postern_registry::Alters;
 use postern_store::{Id, Json, blobs, sql};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
 use super::{
@@ -37,6 +38,11 @@ fn name_of(file: &File) -> String {
     if file.name.is_empty() { "attachment".into() } else { file.name.clone() }
 }
 
+/// Its name and its declared type decide what opens it, and so what is active in it.
+fn key_of(file: &File) -> String {
+    hex::encode(Sha256::digest(format!("{} {} {}", file.hashes.sha256, file.mime_type, file.name)))
+}
+
 fn note_in_place_of(file: &File, notice: Notice) -> Replacement {
     Replacement::Note { name: format!("{}.txt", name_of(file)), text: notices::as_text(&[notice]) }
 }
@@ -44,7 +50,8 @@ fn note_in_place_of(file: &File, notice: Notice) -> Replacement {
 impl Altering<'_> {
     /// An attached message goes as a whole if a file in it is locked.
     pub(super) async fn withhold_locked(&mut self, message: &Message, replacements: &mut Replacements) -> Result<()> {
-        let mut locked = record::current(&self.db, self.id.email).await?;
+        // Not only the latest scan, which may have failed since the policy decided.
+        let mut locked = record::history(&self.db, self.id.email).await?;
         locked.retain(|stored| stored.result.needs_password());
         let text = "SELECT f.id, f.position FROM entities e JOIN files f ON f.tenant_id = e.tenant_id AND f.id = e.id
                     WHERE e.tenant_id = $tenant AND e.parent_id = $1";
@@ -95,25 +102,22 @@ impl Altering<'_> {
     }
 
     async fn clean_file(&mut self, tool: Asking<'_>, file: &File) -> Result<Option<Replacement>> {
-        let text = "SELECT blob_sha256, removed FROM cleaned_files WHERE tenant_id = $tenant AND email_id = $1 AND sha256 = $2";
+        let text = "SELECT blob_sha256, removed FROM cleaned_files WHERE tenant_id = $tenant AND email_id = $1 AND file_key = $2";
         let known: Option<(Option<String>, Json<Vec<String>>)> =
-            self.db.optional(sql!(text, self.id.email, file.hashes.sha256)).await?;
+            self.db.optional(sql!(text, self.id.email, key_of(file))).await?;
         let (bytes, removed) = match known {
             Some((None, _)) => return Ok(None),
             Some((Some(blob), Json(removed))) => (Some(blobs::read(&self.db, &blob).await?), removed),
             None => {
                 let said = tool.about_file(file).await;
-                // What is encrypted is a matter for the password step, or for the policy on mail that is not scanned.
-                let Some(result) = said.result.filter(|result| !result.is_encrypted()) else { return Ok(None) };
+                let Some(result) = said.result else { return Ok(None) };
                 if result.verdict == Verdict::NotScanned {
                     return Ok(Some(self.withhold_unclean(file)));
                 }
                 let removed: Vec<_> = result.findings.iter().map(|finding| finding.summary.clone()).collect();
                 self.keep(file, said.replacement.clone(), &removed).await?;
-                self.results.push((
-                    format!("{} {}", result.tool, file.hashes.sha256),
-                    ScanResult { part: name_of(file), ..result },
-                ));
+                self.results
+                    .push((format!("{} {}", result.tool, key_of(file)), ScanResult { part: name_of(file), ..result }));
                 (said.replacement, removed)
             }
         };
@@ -125,7 +129,7 @@ impl Altering<'_> {
         Ok(bytes.map(Replacement::File))
     }
 
-    /// A document that is made to break the cleaner must not get through because it does.
+    /// A document that is encrypted, or made to break the cleaner, must not get through because it is.
     fn withhold_unclean(&mut self, file: &File) -> Replacement {
         let withheld = CleanedFile { name: name_of(file), removed: Vec::new(), is_withheld: true };
         let notice = Notice::cleaned(&self.tenant.config.brand, std::slice::from_ref(&withheld), self.page_url());
@@ -142,10 +146,9 @@ impl Altering<'_> {
         if let Some(blob) = &staged {
             blobs::insert(&mut tx, blob).await?;
         }
-        let text = "INSERT INTO cleaned_files (tenant_id, email_id, sha256, blob_sha256, removed) VALUES ($tenant, $1, $2, $3, $4)
+        let text = "INSERT INTO cleaned_files (tenant_id, email_id, file_key, blob_sha256, removed) VALUES ($tenant, $1, $2, $3, $4)
                     ON CONFLICT DO NOTHING";
-        tx.execute(sql!(text, self.id.email, file.hashes.sha256, staged.map(|blob| blob.sha256), Json(removed)))
-            .await?;
+        tx.execute(sql!(text, self.id.email, key_of(file), staged.map(|blob| blob.sha256), Json(removed))).await?;
         Ok(tx.commit().await?)
     }
 }

@@ -46,7 +46,10 @@ impl Altering<'_> {
                 self.done.link_replacement.clone_from(&result.raw_result);
                 self.results.push((result.tool.clone(), result));
             }
-            other => self.done.alteration_note = other.and_then(|result| result.reason),
+            other => {
+                self.has_missed_links = other.is_some();
+                self.done.alteration_note = other.and_then(|result| result.reason);
+            }
         }
         for (is_html, bodies) in [(false, texts), (true, pages)] {
             for (index, body) in bodies.iter_mut().enumerate() {

@@ -117,6 +117,8 @@ struct Altering<'a> {
     id: CopyId,
     base_url: String,
     done: Alterations,
+    /// Whether the tool that finds links has failed.
+    has_missed_links: bool,
     /// What the tools said, each under a name of its own, for the email's security stack.
     results: Vec<(String, ScanResult)>,
 }
@@ -139,7 +141,16 @@ pub async fn alter(
         return Ok(None);
     };
     let base_url = settings::base_url(&db.deployment()).await?;
-    let mut altering = Altering { node, tenant, db, id, base_url, done: Alterations::default(), results: Vec::new() };
+    let mut altering = Altering {
+        node,
+        tenant,
+        db,
+        id,
+        base_url,
+        done: Alterations::default(),
+        has_missed_links: false,
+        results: Vec::new(),
+    };
     altering.done.alteration_note = obstacle(message).map(Into::into);
     let mut altered = if obstacle(message).is_none() { altering.rewrite(message, wanted).await? } else { None };
     if let Some(new_id) = &new_id {
@@ -188,12 +199,13 @@ impl<'a> Altering<'a> {
             banners::choose(&self.db, self.tenant, self.id.email, message, &wanted.banners).await?;
 
         let notices = self.notices();
-        let first_body = |index: fn(&postern_mail::Part) -> Option<usize>| {
-            message.parts.iter().filter(|part| part.files.is_empty()).find_map(index).filter(|_| !notices.is_empty())
-        };
-        let (text, page) = (first_body(|part| part.text), first_body(|part| part.html));
+        let bodies = || message.parts.iter().filter(|_| !notices.is_empty());
+        let text = bodies().filter(|part| part.files.is_empty()).find_map(|part| part.text);
+        // Of several in a row a reader sees the first, and of alternatives the last.
+        let ends = [bodies().find_map(|part| part.html), bodies().rev().find_map(|part| part.html)];
+        let shown: BTreeSet<_> = ends.into_iter().flatten().collect();
         text.into_iter().for_each(|at| texts[at].insert_str(0, &notices::as_text(&notices)));
-        page.into_iter().for_each(|at| notices::put_in_html(&mut pages[at], &notices));
+        shown.iter().for_each(|&at| notices::put_in_html(&mut pages[at], &notices));
         for (index, part) in message.parts.iter().enumerate() {
             let changed_text = part.text.filter(|&at| texts[at] != message.text[at]).map(|at| &texts[at]);
             if let Some(body) =
@@ -203,7 +215,7 @@ impl<'a> Altering<'a> {
             }
         }
         let altered = (!replacements.is_empty()).then(|| rewrite::apply(message, &replacements));
-        if notices.is_empty() || text.or(page).is_some() {
+        if notices.is_empty() || text.is_some() || !shown.is_empty() {
             return Ok(altered);
         }
         Ok(Some(rewrite::with_text_in_front(altered.as_ref().unwrap_or(&message.raw), &notices::as_text(&notices))))
@@ -216,7 +228,8 @@ impl<'a> Altering<'a> {
             (!done.locked_files.is_empty()).then(|| Notice::locked(brand, &done.locked_files, self.page_url()));
         let has_cleaned = !done.cleaned_files.is_empty() && locked.is_none();
         let cleaned = has_cleaned.then(|| Notice::cleaned(brand, &done.cleaned_files, self.page_url()));
-        [banner, locked, cleaned].into_iter().flatten().collect()
+        let unchecked = self.has_missed_links.then(|| Notice::unchecked_links(brand));
+        [banner, unchecked, locked, cleaned].into_iter().flatten().collect()
     }
 
     fn page_url(&self) -> String {

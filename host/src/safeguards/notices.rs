@@ -33,6 +33,11 @@ impl Notice {
         Self { brand: brand.name.clone(), text, is_warning: kind != BannerKind::FirstTimeSender, link: None }
     }
 
+    pub fn unchecked_links(brand: &Brand) -> Self {
+        let text = "The links in this message will not be checked when you click them.".into();
+        Self { brand: brand.name.clone(), text, is_warning: true, link: None }
+    }
+
     pub fn locked(brand: &Brand, names: &[String], url: String) -> Self {
         let text = format!("Held back until it can be checked, because it has a password: {}.", list(names.iter()));
         Self { brand: brand.name.clone(), text, is_warning: false, link: Some(("Give the password", url)) }

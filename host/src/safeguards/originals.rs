@@ -101,29 +101,44 @@ async fn send_in(tx: &mut TenantTx, actor: &Actor, copy: &EmailCopy) -> Result<(
     audit(tx, actor, "copy.original_sent", copy).await
 }
 
-/// Scans the email again with these passwords, which go nowhere but to the unpacker.
-pub async fn unlock(node: &Node, tenant: &Arc<TenantContext>, id: CopyId, passwords: &[String]) -> Result<()> {
+/// Scans the email again with these passwords, which go nowhere but to the unpacker. Gives why it is still locked, if it is.
+pub async fn unlock(
+    node: &Node,
+    tenant: &Arc<TenantContext>,
+    id: CopyId,
+    passwords: &[String],
+) -> Result<Option<&'static str>> {
     let db = node.store.tenant(tenant.id);
     // Counted first, so that guesses in parallel gain nothing.
     let text = "UPDATE email_copies SET password_attempts = password_attempts + 1
                 WHERE tenant_id = $tenant AND email_id = $1 AND id = $2 AND password_status = 'waiting' AND password_attempts < $3";
     if db.execute(sql!(text, id.email, id.copy, MAX_ATTEMPTS)).await? == 0 {
-        return Ok(());
+        return Ok(None);
     }
     let original = Original::find(&db, id.email).await?;
     let (scan, attachments, _) = ScanJob { entity: id.email }.scan(node, &db, tenant, &original, passwords).await?;
-    let (is_locked, is_harmful) = (scan.has_locked_file(), scan.verdict() >= Verdict::Phishing);
+    let (is_locked, verdict) = (scan.has_locked_file(), scan.verdict());
+    let is_harmful = verdict >= Verdict::Phishing;
     let is_unread = scan.results().any(|result| result.verdict == Verdict::NotScanned);
+    let has_failed = scan.results().any(|result| result.verdict == Verdict::NotScanned && result.may_pass());
+    let is_pending = scan.results().any(|result| result.verdict == Verdict::Pending);
     let worst = scan.attachments.iter().flat_map(|file| &file.results).max_by_key(|result| result.verdict).cloned();
 
     let mut tx = db.begin().await?;
     let copy = copies::lock(&mut tx, id).await?;
-    if is_locked && !is_harmful {
-        audit(&mut tx, &recipient(&copy), "copy.wrong_password", &copy).await?;
+    if (is_locked || has_failed) && !is_harmful {
+        if !has_failed {
+            audit(&mut tx, &recipient(&copy), "copy.wrong_password", &copy).await?;
+        }
         if copy.alterations.password_attempts >= MAX_ATTEMPTS {
             set_status(&mut tx, id, PasswordStatus::LockedOut).await?;
         }
-        return Ok(tx.commit().await?);
+        tx.commit().await?;
+        return Ok(Some(if has_failed {
+            "It could not be checked just now. Try again later."
+        } else {
+            "That password is wrong."
+        }));
     }
     record::store(&mut tx, id.email, &attachments, scan).await?;
     // No later scan has the password, and none must forget what this one has found.
@@ -132,13 +147,21 @@ pub async fn unlock(node: &Node, tenant: &Arc<TenantContext>, id: CopyId, passwo
     }
     protection::on_verdict(&mut tx, tenant, id.email).await?;
     let copy = copies::lock(&mut tx, id).await?;
-    if is_harmful || is_unread || copy.is_quarantine || copy.policy_action == Some(Treatment::Quarantine) {
+    // The policy has not spoken while an outside engine is pending, and the second delivery brings uncleaned files too.
+    let needs_analyst = verdict >= Verdict::Suspicious && (is_pending || !copy.alterations.cleaned_files.is_empty());
+    if is_harmful
+        || is_unread
+        || needs_analyst
+        || copy.is_quarantine
+        || copy.policy_action == Some(Treatment::Quarantine)
+    {
         set_status(&mut tx, id, PasswordStatus::Quarantined).await?;
         audit(&mut tx, &Actor::system(), "copy.attachments_quarantined", &copy).await?;
     } else {
         send_in(&mut tx, &recipient(&copy), &copy).await?;
     }
-    Ok(tx.commit().await?)
+    tx.commit().await?;
+    Ok(None)
 }
 
 async fn set_status(tx: &mut TenantTx, id: CopyId, status: PasswordStatus) -> Result<()> {

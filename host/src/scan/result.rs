@@ -132,6 +132,11 @@ impl ScanResult {
             && (self.status == Status::Encrypted || self.raw_result.as_deref() == Some(Status::Encrypted.as_str()))
     }
 
+    /// Whether another scan may well end otherwise.
+    pub fn may_pass(&self) -> bool {
+        !matches!(self.status, Status::Finished | Status::TooLarge | Status::Encrypted | Status::NoEngine)
+    }
+
     /// Unlike encrypted mail, such a file can be opened for its recipient.
     pub fn needs_password(&self) -> bool {
         self.is_encrypted() && self.status == Status::Finished

@@ -37,7 +37,7 @@ pub async fn submit(node: State, Path(token): Path<String>, form: Bytes) -> Resu
     passwords.truncate(MAX_PASSWORDS);
     let failure = match copy.alterations.password_status {
         Some(_) if passwords.is_empty() => Some("Enter the password first."),
-        Some(_) => originals::unlock(&node, &tenant, id, &passwords).await.map(|()| Some("That password is wrong."))?,
+        Some(_) => originals::unlock(&node, &tenant, id, &passwords).await?,
         None => originals::ask(&db, id).await.map(|()| None)?,
     };
     node.job_queued.notify_one();
@@ -61,8 +61,8 @@ async fn page(node: &Node, tenant: &TenantContext, id: CopyId, failure: Option<&
         _ if done.original_sent_at.is_some() => start(Tone::Plain, "The attachments are on their way")
             .paragraph("The message has been sent to its recipient again, with its attachments as they came."),
         Some(PasswordStatus::Quarantined) => start(Tone::Danger, "The attachments are in quarantine")
-            .paragraph("The password was right, but what they hold is harmful or could not be checked. Ask your security team if you need them."),
-        Some(PasswordStatus::LockedOut) => start(Tone::Danger, "Too many wrong passwords")
+            .paragraph("The password was right, but the message may be harmful or could not be checked. Ask your security team if you need them."),
+        Some(_) if done.password_attempts >= MAX_ATTEMPTS => start(Tone::Danger, "Too many wrong passwords")
             .paragraph("Ask your security team to release the attachments, or the sender to send them again."),
         Some(_) => {
             let page = start(Tone::Plain, "Give the password").paragraph(

@@ -120,3 +120,33 @@ async fn the_recipient_of_a_cleaned_file_can_ask_for_the_original() {
     let inside = scene.pass(forwarded).await.1.attachments().remove(1);
     assert!(inside.0 == "plan.docm" && inside.1 != document);
 }
+
+#[tokio::test]
+async fn a_document_that_opens_for_the_scan_but_not_for_the_cleaner_is_held_back() {
+    let locked =
+        std::fs::read(checkout().join("plugins/engines/unpack/tests/cases/files/default-password.xlsx")).unwrap();
+    let (_, mail) = Scene::start(everything()).await.pass(mail_with_attachment("Sums", "sums.xlsx", &locked)).await;
+    assert_eq!(mail.attachments().into_iter().map(|(name, _)| name).collect::<Vec<_>>(), ["sums.xlsx.txt"]);
+}
+
+#[tokio::test]
+async fn originals_that_are_still_in_the_queue_stay_back_when_the_verdict_turns() {
+    let scene = Scene::start(everything()).await;
+    let (email, mail) = scene.pass(mail_with_attachment("Plan", "plan.docm", &macro_document())).await;
+    scene.next_hop.refuse(DANA, "451 4.3.0 Later");
+    let path = mail.links().remove(0).replace(PORTAL, "");
+    scene.browser.send("POST", &path, "application/x-www-form-urlencoded", Vec::new()).await;
+    assert_eq!(scene.profile(&email).await["is_attachment_restored"], true);
+
+    scene
+        .post("/ap_avanan/emails_classification", json!({ "classification": "phishing", "entities": [email] }))
+        .await
+        .ok();
+    eventually("the originals are taken back", async || {
+        (scene.profile(&email).await["is_attachment_restored"] == false).then_some(())
+    })
+    .await;
+    scene.next_hop.accept_all();
+    scene.settled().await;
+    assert_eq!(scene.next_hop.received().len(), 1);
+}

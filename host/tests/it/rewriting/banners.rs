@@ -89,3 +89,11 @@ async fn graymail_gets_the_configured_header() {
     scene.put("/gateway", settings).await.ok();
     assert_eq!([is_marked(&newsletter).await, is_marked(&letter("Plain", "", "Hello.")).await], [true, false]);
 }
+
+#[tokio::test]
+async fn the_alternative_that_is_shown_has_the_banner() {
+    let body = "--b\r\nContent-Type: text/html\r\n\r\n<p>Decoy</p>\r\n--b\r\nContent-Type: text/html; name=a.html\r\n\r\n<p>Shown</p>\r\n--b--";
+    let message = letter("Two", &format!("{ELSEWHERE}Content-Type: multipart/alternative; boundary=b\r\n"), body);
+    let (_, mail) = Scene::start(everything()).await.lenient().await.pass(message).await;
+    assert!(String::from_utf8(mail.bytes).unwrap().replace("=\r\n", "").contains("</div>\r\n<p>Shown</p>"));
+}

@@ -24,9 +24,11 @@ struct Reader {
 /// In the order of the text.
 pub fn links(html: &str) -> Vec<Found> {
     let mut reader = Reader::default();
-    reader.read(html, 0..html.len(), false);
+    reader.read(&without_fallback_tags(html), 0..html.len(), false);
     let Reader { targets, mut bare, base } = reader;
-    for (range, target) in targets.into_iter().filter(|(_, target)| !target.trim_start().starts_with('#')) {
+    for (range, target) in
+        targets.into_iter().filter(|(_, target)| base.is_some() || !target.trim_start().starts_with('#'))
+    {
         // Mail programs read `//host/path` as a web address.
         let fallback =
             || Url::parse(&format!("https:{}", target.trim())).ok().filter(|_| target.trim().starts_with("//"));
@@ -36,6 +38,17 @@ pub fn links(html: &str) -> Vec<Found> {
     }
     bare.sort_by_key(|(range, _)| range.start);
     bare
+}
+
+/// Of the same length. A browser takes their content for text, but a mail program runs no scripts and shows it.
+fn without_fallback_tags(html: &str) -> String {
+    let (lower, mut renamed) = (html.to_ascii_lowercase(), html.to_owned());
+    for (at, _) in
+        ["<noscript", "<noembed", "<noframes", "<iframe"].into_iter().flat_map(|tag| lower.match_indices(tag))
+    {
+        renamed.replace_range(at..at + 2, "<x");
+    }
+    renamed
 }
 
 impl Reader {

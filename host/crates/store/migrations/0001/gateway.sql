@@ -78,10 +78,10 @@ CREATE TABLE link_keys (
 CREATE TABLE cleaned_files (
     tenant_id BIGINT NOT NULL,
     email_id BIGINT NOT NULL,
-    sha256 TEXT NOT NULL,
+    file_key TEXT NOT NULL,
     -- Null when nothing had to go.
     blob_sha256 TEXT,
     removed TEXT NOT NULL,
-    PRIMARY KEY (tenant_id, email_id, sha256),
+    PRIMARY KEY (tenant_id, email_id, file_key),
     FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
 );
