@@ -1,6 +1,6 @@
 use crate::{
-    ActivityInput, Anomaly, Connection, ConnectionReport, Error, FeedInput, FeedPage, LearnInput, Result, ScanInput,
-    ScanOutput,
+    ActivityInput, Anomaly, Connection, ConnectionReport, Error, FeedInput, FeedPage, FindAppsInput, FoundApp,
+    LearnInput, Result, ScanInput, ScanOutput,
 };
 
 /// A plugin that judges content.
@@ -9,7 +9,7 @@ use crate::{
 pub trait Engine {
     /// Judges one entity for one of the manifest's tools. An `Err` is recorded as "not scanned".
     fn scan(_input: ScanInput) -> Result<ScanOutput> {
-        Err(Error::invalid("this engine scans no content"))
+        Err(Error::invalid("this engine scans nothing"))
     }
 
     /// Judges new logins and forwardings, for a tool whose entity type is `login`. The same ones can come twice.
@@ -25,6 +25,11 @@ pub trait Engine {
     /// Parses a page of one of the manifest's feeds, for `host::feed_lookup`.
     fn parse_feed(_input: FeedInput) -> Result<FeedPage> {
         Err(Error::invalid("this engine has no feeds"))
+    }
+
+    /// Names the outside apps that an email or an OAuth grant gives away, for a tool with `finds_apps`.
+    fn find_apps(_input: FindAppsInput) -> Result<Vec<FoundApp>> {
+        Err(Error::invalid("this engine finds no apps"))
     }
 
     /// Checks the settings, and that an outside service answers. An error's message goes to the admin.

@@ -8,6 +8,7 @@ mod caller;
 mod classification;
 mod connections;
 mod content;
+mod dashboards;
 mod deployment;
 mod directory;
 mod downloads;
@@ -24,6 +25,7 @@ mod imports;
 mod items;
 mod links;
 mod logins;
+mod mail_pages;
 mod members;
 mod meta;
 mod openapi;
@@ -35,6 +37,7 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod shadow_apps;
 mod tenant;
 mod tokens;
 mod web;
@@ -59,6 +62,7 @@ fn routes() -> Routes {
         classification::routes(),
         connections::routes(),
         content::routes(),
+        dashboards::routes(),
         deployment::routes(),
         directory::routes(),
         downloads::routes(),
@@ -82,6 +86,7 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        shadow_apps::routes(),
         tenant::routes(),
         tokens::routes(),
     ];
@@ -95,6 +100,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
 /// Serve it with `ConnectInfo<SocketAddr>`, which sign-in throttling reads.
 pub fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
+        .merge(mail_pages::routes())
         .merge(web::routes())
         .method_not_allowed_fallback(problem::wrong_method)
         .layer(DefaultBodyLimit::max((node.limits.max_json_mb * MB) as usize))

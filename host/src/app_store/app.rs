@@ -90,6 +90,8 @@ pub struct AppOptions {
     pub judges_logins: bool,
     pub sends_content_outside: bool,
     pub has_many_connections: bool,
+    /// Whether it lists the outside apps in use.
+    pub finds_apps: bool,
 }
 
 #[derive(Clone, Serialize, ToSchema)]

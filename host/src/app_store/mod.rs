@@ -171,6 +171,7 @@ impl AppStore {
                 judges_logins: tool.is_some_and(Tool::judges_activity),
                 sends_content_outside: permissions::sends_content_outside(manifest),
                 has_many_connections: manifest.is_connector(),
+                finds_apps: tool.is_some_and(|tool| !tool.finds_apps.is_empty()),
             },
             plugin_id: manifest.id.clone(),
             version: manifest.version.to_string(),

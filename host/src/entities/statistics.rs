@@ -21,6 +21,9 @@ pub struct AppStatistics {
     /// Of the files and messages that still exist.
     #[schema(value_type = HashMap<String, i64>)]
     exposures: Counts,
+    /// The same of files alone.
+    #[schema(value_type = HashMap<String, i64>)]
+    file_exposures: Counts,
     /// By event type.
     #[schema(value_type = HashMap<String, i64>)]
     open_events: Counts,
@@ -31,21 +34,25 @@ type Part = fn(&mut AppStatistics) -> &mut Counts;
 const PARTS: [(Part, &str); 6] = [
     (
         |app| &mut app.entities,
-        "SELECT app_id, entity_type, COUNT(*) FROM entities WHERE tenant_id = $tenant AND parent_id IS NULL GROUP BY 1, 2",
+        "SELECT app_id, kind, CAST(SUM(count) AS BIGINT) FROM tallies WHERE tenant_id = $tenant GROUP BY 1, 2 HAVING SUM(count) > 0",
     ),
     (
         |app| &mut app.entities,
         "SELECT c.app_id, a.kind, COUNT(*) FROM app_accounts a JOIN connections c ON c.tenant_id = a.tenant_id AND c.id = a.connection_id
          WHERE a.tenant_id = $tenant AND NOT a.is_removed GROUP BY 1, 2",
     ),
-    (|app| &mut app.entities, "SELECT app_id, 'login', COUNT(*) FROM logins WHERE tenant_id = $tenant GROUP BY 1"),
     (
         |app| &mut app.verdicts,
-        "SELECT app_id, verdict, COUNT(*) FROM entities WHERE tenant_id = $tenant AND parent_id IS NULL GROUP BY 1, 2",
+        "SELECT app_id, outcome, CAST(SUM(count) AS BIGINT) FROM tallies WHERE tenant_id = $tenant AND kind <> 'login'
+         GROUP BY 1, 2 HAVING SUM(count) > 0",
     ),
     (
         |app| &mut app.exposures,
         "SELECT app_id, exposure, COUNT(*) FROM items WHERE tenant_id = $tenant AND NOT is_deleted GROUP BY 1, 2",
+    ),
+    (
+        |app| &mut app.file_exposures,
+        "SELECT app_id, exposure, COUNT(*) FROM items WHERE tenant_id = $tenant AND kind = 'file' AND NOT is_deleted GROUP BY 1, 2",
     ),
     (
         |app| &mut app.open_events,

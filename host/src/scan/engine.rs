@@ -26,6 +26,7 @@ pub(super) struct Question<'a> {
     pub view: View<'a>,
     pub budget: Budget,
     pub saved_state: Value,
+    pub passwords: &'a [String],
 }
 
 pub(super) struct Answer {
@@ -35,11 +36,11 @@ pub(super) struct Answer {
 }
 
 impl Scanner<'_> {
-    pub(super) fn session(&self, plugin: &Arc<Plugin>) -> Session {
+    pub fn session(&self, plugin: &Arc<Plugin>) -> Session {
         Session::new(plugin.clone(), self.tenant.clone(), self.tenant.engine_connection(plugin), self.reach.clone())
     }
 
-    pub(super) async fn tenant_input(&self, session: &Session) -> wire::Tenant {
+    pub async fn tenant_input(&self, session: &Session) -> wire::Tenant {
         let partners_revision = if session.plugin.manifest().capabilities.directory {
             session.partners().await.map_or(0, |partners| partners.revision)
         } else {
@@ -48,7 +49,10 @@ impl Scanner<'_> {
         wire::Tenant { domains: self.tenant.config.domains.clone(), revision: self.tenant.revision, partners_revision }
     }
 
-    pub(super) async fn ask(&self, Question { plugin, tool, view, budget, saved_state }: Question<'_>) -> Answer {
+    pub(super) async fn ask(
+        &self,
+        Question { plugin, tool, view, budget, saved_state, passwords }: Question<'_>,
+    ) -> Answer {
         let mut session = self.session(plugin);
         if tool.unpacks {
             // Beside the files, there is the text that it extracts.
@@ -62,6 +66,7 @@ impl Scanner<'_> {
             entity: view.to_wire(&mut session, tool),
             budget,
             saved_state,
+            passwords: if tool.unpacks { passwords.to_vec() } else { Vec::new() },
         };
         let outcome =
             self.sandbox.call(&mut session, Export::Scan, &input).await.and_then(|output| check_output(tool, output));

@@ -21,6 +21,7 @@ use crate::{
     node::Node,
     plugins::{self, Plugin},
     protection::policies::Policies,
+    safeguards::tickets::LinkKeys,
     sender::{
         self,
         history::{PartnerCache, domain_of},
@@ -35,6 +36,7 @@ pub struct TenantContext {
     pub config: TenantConfig,
     pub directory: Directory,
     pub gateway: Gateway,
+    pub link_keys: LinkKeys,
     /// The enabled plugins.
     pub plugins: Vec<Arc<Plugin>>,
     /// By plugin id. An engine without one has its defaults.
@@ -61,6 +63,7 @@ impl TenantContext {
             config,
             directory,
             gateway: Gateway::default(),
+            link_keys: LinkKeys::default(),
             plugins,
             engine_connections: HashMap::new(),
             link_hosts: Vec::new(),
@@ -78,8 +81,13 @@ impl TenantContext {
             .ok_or_else(|| Error::conflict("app_disabled", format!("The app {id} is not enabled.")))
     }
 
-    /// The enabled plugins' tools, less those that a flag turns off.
+    /// The tools that judge.
     pub fn tools(&self) -> impl Iterator<Item = (&Arc<Plugin>, &Tool)> + Send {
+        self.all_tools().filter(|(_, tool)| tool.finds_apps.is_empty()).collect::<Vec<_>>().into_iter()
+    }
+
+    /// The enabled plugins' tools, less those that a flag turns off.
+    pub fn all_tools(&self) -> impl Iterator<Item = (&Arc<Plugin>, &Tool)> + Send {
         let all = self.plugins.iter().flat_map(|plugin| plugin.manifest().tools.iter().map(move |tool| (plugin, tool)));
         all.filter(|(_, tool)| tool.flag.as_ref().is_none_or(|flag| self.config.flags.is_on(flag)))
             .collect::<Vec<_>>()
@@ -161,6 +169,7 @@ impl ContextCache {
             config: TenantConfig { domains, trusted_hops, flags, brand },
             directory: Directory::read(&db).await?,
             gateway: Gateway::read(&db).await?,
+            link_keys: LinkKeys::read(&db).await?,
             engine_connections: connections::load_engines(&db, &node.key, &plugins).await?,
             link_hosts: connections::link_hosts(&db, &node.key, &plugins).await?,
             exceptions,

@@ -33,6 +33,8 @@ const OPEN_TO_EVERY_MEMBER: &[&str] = &["get /api/v1/tenant", "get /api/v1/roles
 const REFUSED_TO_OWNER: &[(&str, &str)] = &[
     ("/api/v1/connections/{id}/sync", "not_a_connector"),
     ("/api/v1/connections/{id}/authorize", "no_authorization"),
+    ("/api/v1/gateway/arc", "invalid_key"),
+    ("/api/v1/emails/{email_id}/copies/{copy_id}/original", "not_altered"),
     ("/api/v1/operator/packages", "verify_failed"),
     ("/api/v1/logins/import", "no_header"),
     ("/api/v1/query/import", "invalid_request"),
@@ -95,6 +97,7 @@ impl Fixtures {
             ("connections", acme.get("/apps/relay").await.ok()["connections"][0]["id"].clone()),
             ("exceptions", acme.post("/tools/relay/exceptions", exception).await.ok()["ids"][0].clone()),
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
+            ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),

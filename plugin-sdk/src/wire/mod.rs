@@ -3,6 +3,7 @@
 mod act;
 mod activity;
 mod anomaly;
+mod apps;
 mod calls;
 mod connection;
 mod content;
@@ -18,6 +19,7 @@ mod sync;
 pub use act::*;
 pub use activity::*;
 pub use anomaly::*;
+pub use apps::*;
 pub use calls::*;
 pub use connection::*;
 pub use content::*;

@@ -97,6 +97,7 @@ pub enum Export {
     Fetch,
     Act,
     ParseImport,
+    FindApps,
     Learn,
     ParseFeed,
 }
@@ -110,6 +111,7 @@ impl Export {
             Self::Discover => "postern_discover",
             Self::Sync => "postern_sync",
             Self::TestConnection => "postern_test_connection",
+            Self::FindApps => "postern_find_apps",
             Self::Learn => "postern_learn",
             Self::ParseFeed => "postern_parse_feed",
             Self::Fetch => "postern_fetch",
@@ -161,6 +163,7 @@ pub struct Tcp {
 pub struct Tool {
     pub id: String,
     pub label: String,
+    #[serde(default)]
     pub entity_types: BTreeSet<EntityType>,
     /// The parts of an email to supply beyond its addresses and subject.
     #[serde(default)]
@@ -171,6 +174,17 @@ pub struct Tool {
     /// Whether it runs on each file first, and may answer with `extracted` and `children`.
     #[serde(default)]
     pub unpacks: bool,
+    /// In place of `entity_types` and `verdicts`: what it infers outside apps from.
+    #[serde(default)]
+    pub finds_apps: BTreeSet<TraceKind>,
+    /// Such a tool takes no part in scans. The gateway calls it on its way out, where a policy asks for that.
+    pub alters: Option<Alters>,
+    /// Whether it is also asked about a link at the moment of a click, in an email that holds only that link.
+    #[serde(default)]
+    pub judges_clicks: bool,
+    /// For each banner, the codes of its findings that call for it.
+    #[serde(default)]
+    pub banners: BTreeMap<Banner, Vec<String>>,
     /// It runs only while this flag of the tenant is on.
     pub flag: Option<String>,
     #[serde(default)]
@@ -188,6 +202,26 @@ impl Tool {
     pub fn judges_activity(&self) -> bool {
         self.entity_types.contains(&EntityType::Login)
     }
+
+    /// Whether it is called through `scan`.
+    pub fn scans(&self) -> bool {
+        !self.judges_activity() && self.finds_apps.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Alters {
+    Links,
+    Attachments,
+}
+
+/// The banners that the host cannot tell by itself.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Banner {
+    LookalikeName,
+    PaymentRequest,
 }
 
 /// A list that the host downloads for the whole deployment, once the operator has enabled it.
@@ -225,6 +259,13 @@ pub enum Input {
     Links,
     Authentication,
     History,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum TraceKind {
+    Email,
+    OauthGrant,
 }
 
 /// What a result means. The greater is the worse.
@@ -330,6 +371,8 @@ mod tests {
             ("[\"scan\"]", "[]", "go together"),
             ("[\"email\"]", "[]", "needs `entity_types`"),
             ("[\"email\"]", "[\"login\"]", "go together"),
+            ("[\"scan\"]", "[\"scan\", \"find_apps\"]", "go together"),
+            ("entity_types =", "finds_apps = [\"email\"]\nentity_types =", "finds apps, so"),
             ("1.2.3", "one", "version"),
         ] {
             let error = Manifest::parse(&VALID.replace(from, to)).unwrap_err().to_string();

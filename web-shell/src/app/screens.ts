@@ -4,6 +4,7 @@ import {
   BookUser,
   Building2,
   CalendarClock,
+  ChartColumn,
   Earth,
   File,
   History,
@@ -52,6 +53,25 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../events/EventsPage'),
   },
   { path: 'events/:id', permission: 'events.read', load: () => import('../events/EventPage') },
+  {
+    path: 'dashboards',
+    permission: 'entities.read',
+    nav: { label: 'Dashboards', icon: ChartColumn },
+    load: () => import('../dashboards/ListPage'),
+  },
+  { path: 'dashboards/main', permission: 'entities.read', load: () => import('../dashboards/MainPage') },
+  { path: 'dashboards/summary', permission: 'entities.read', load: () => import('../dashboards/SummaryPage') },
+  { path: 'dashboards/apps/:app', permission: 'entities.read', load: () => import('../dashboards/AppDashboardPage') },
+  {
+    path: 'dashboards/shadow-it',
+    permission: 'entities.read',
+    load: () => import('../dashboards/shadow/ShadowAppsPage'),
+  },
+  {
+    path: 'dashboards/shadow-it/:id',
+    permission: 'entities.read',
+    load: () => import('../dashboards/shadow/ShadowAppPage'),
+  },
   {
     path: 'emails',
     permission: 'entities.read',
