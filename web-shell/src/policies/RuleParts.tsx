@@ -60,11 +60,12 @@ interface PartProps<Part> {
 function Engines({ value, onChange }: { value: string[]; onChange: (value: string[]) => void }) {
   const engines = useApps().data?.apps.filter(
     ({ type, state, name, options }) =>
-      type === 'engine' && !options.finds_apps && (state === 'enabled' || value.includes(name)),
+      type === 'engine' &&
+      !options.finds_apps &&
+      !options.judges_logins &&
+      (state === 'enabled' || value.includes(name)),
   );
-  const options = (engines ?? [])
-    .filter(({ options }) => !options.judges_logins)
-    .map(({ name, label }) => ({ value: name, label }));
+  const options = (engines ?? []).map(({ name, label }) => ({ value: name, label }));
   return <Chips label="Engines" options={options} value={value} onChange={onChange} />;
 }
 
