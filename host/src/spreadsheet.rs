@@ -91,7 +91,10 @@ impl Sheet {
     pub fn read(text: &str) -> Result<Self> {
         let start = text.split_inclusive('\n').take(2 * HEADER_SEARCH_ROWS).collect::<String>();
         let filled = |cells: &[String]| cells.iter().filter(|cell| !cell.is_empty()).count();
-        let is_name = |cell: &String| cell.bytes().filter(u8::is_ascii_digit).count() < 4;
+        let is_name = |cell: &String| {
+            let digits = cell.bytes().filter(u8::is_ascii_digit).count();
+            digits < 4 || digits == 4 && cell.chars().filter(|c| c.is_alphabetic()).count() > digits
+        };
         let headers = SEPARATORS.into_iter().filter_map(|separator| {
             let rows = records(&start, separator);
             let widest = rows.iter().map(|(_, cells)| filled(cells)).max()?;

@@ -99,7 +99,7 @@ impl Source<'_> {
                                  coordinates, unjudged_since)
              VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
              ON CONFLICT (tenant_id, app_id, provider_id) DO UPDATE
-             SET at = $4, is_success = $7, failure_reason = $8, count = $19, unjudged_since = $21
+             SET at = $4, first_at = COALESCE(logins.first_at, logins.at), is_success = $7, failure_reason = $8, count = $19, unjudged_since = $21
              WHERE $22 AND (logins.at <> $4 OR logins.is_success <> $7 OR logins.count <> $19)",
             id_at(login.at),
             self.app_id,

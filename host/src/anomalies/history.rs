@@ -96,6 +96,9 @@ impl Batch {
         let new: Vec<StoredLogin> = db.all(sql!(text, as_rows(&self.logins))).await?;
         let (mut logins, mut origins) = (BTreeMap::new(), Vec::new());
         for (subject, from, to) in spans(&new) {
+            if subject.0 == BY_ADDRESS && !has_failed(db, subject.1, from, to).await? {
+                continue;
+            }
             for login in around(db, subject, from, to).await? {
                 logins.insert((login.at, login.id), login.into_wire(false));
             }
@@ -120,11 +123,11 @@ impl Batch {
     }
 }
 
-/// The times of each user's logins and of each address's failures, joined where they are close. `logins` are in order.
+/// The times of each user's logins and of each address's, joined where they are close. `logins` are in order.
 fn spans(logins: &[StoredLogin]) -> Vec<(Subject<'_>, i64, i64)> {
     let mut spans = BTreeMap::<Subject, Vec<(i64, i64)>>::new();
     for login in logins {
-        let address = login.ip_address.as_deref().filter(|_| !login.is_success).map(|address| (BY_ADDRESS, address));
+        let address = login.ip_address.as_deref().map(|address| (BY_ADDRESS, address));
         for subject in address.into_iter().chain([(BY_USER, login.user_key.as_str())]) {
             let own = spans.entry(subject).or_default();
             match own.last_mut() {
@@ -134,6 +137,15 @@ fn spans(logins: &[StoredLogin]) -> Vec<(Subject<'_>, i64, i64)> {
         }
     }
     spans.into_iter().flat_map(|(subject, own)| own.into_iter().map(move |(from, to)| (subject, from, to))).collect()
+}
+
+/// What else an address has done matters only if it has been refused.
+async fn has_failed(db: &TenantDb, address: &str, from: i64, to: i64) -> Result<bool> {
+    let text = format!(
+        "SELECT EXISTS (SELECT 1 FROM {} WHERE tenant_id = $tenant AND ip_address = $1 AND at BETWEEN $2 AND $3 AND NOT is_success)",
+        db.dialect().through_index("logins", BY_ADDRESS.1)
+    );
+    Ok(db.scalar(composed!(text, address, from - DAY, to + DAY)).await?)
 }
 
 /// Each outcome has limits of its own, so that a flood of failures hides no success.
@@ -153,11 +165,12 @@ async fn around(db: &TenantDb, ((column, index), value): Subject<'_>, from: i64,
     Ok(db.all(composed!(parts.join(" UNION ALL "), value, from, to)).await?)
 }
 
-/// Past the limit, each country keeps its earliest.
+/// Past the limit, it keeps each country's earliest and then the most recently used.
 async fn origins_of(db: &TenantDb, user: String) -> Result<Vec<Origin>> {
     let text = format!(
-        "SELECT country, ip_address, MIN(at) FROM {} WHERE tenant_id = $tenant AND user_key = $1 AND is_success
-         GROUP BY country, ip_address ORDER BY ROW_NUMBER() OVER (PARTITION BY country ORDER BY MIN(at)) LIMIT $2",
+        "SELECT country, ip_address, MIN(COALESCE(first_at, at)) FROM {} WHERE tenant_id = $tenant AND user_key = $1 AND is_success
+         GROUP BY country, ip_address
+         ORDER BY ROW_NUMBER() OVER (PARTITION BY country ORDER BY MIN(COALESCE(first_at, at))) > 1, MAX(at) DESC LIMIT $2",
         db.dialect().through_index("logins", BY_USER.1)
     );
     let rows: Vec<(Option<String>, Option<String>, i64)> = db.all(composed!(text, user, MAX_ORIGINS)).await?;

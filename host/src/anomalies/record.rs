@@ -96,7 +96,8 @@ impl Sighting {
         let identity = secrets::hash(&key);
         let text = "SELECT finding, cited FROM anomalies WHERE tenant_id = $tenant AND tool = $1 AND identity = $2";
         let earlier: Option<(Json<Finding>, i64)> = tx.optional(sql!(text, tool.id, identity)).await?;
-        if earlier.is_some_and(|(earlier, cited)| (earlier.severity, cited as usize) > (finding.severity, self.cited)) {
+        if earlier.is_some_and(|(earlier, cited)| (earlier.severity, cited as usize) >= (finding.severity, self.cited))
+        {
             return Ok(());
         }
         let statement = sql!(

@@ -3,7 +3,7 @@
 use postern_store::{Id, Json, TenantTx, fold, jobs::Priority, sql};
 
 use super::{Delivery, copies::NewCopy, rows::NewEntity};
-use crate::{error::Result, protection};
+use crate::{error::Result, protection, shadow_apps};
 
 /// A copy that the gateway sent to that mailbox, or that has moved there from another folder, is this one. It keeps
 /// whatever has been decided about it.
@@ -25,7 +25,12 @@ pub async fn place(
     let copy = match tx.column(sql!(text, email, found.mailbox, at.stream.id, at.connection, provider_id)).await?.pop()
     {
         Some(copy) => copy,
-        None => new.insert_copy(tx, email, found).await?,
+        None => {
+            if found.is_internal && !found.mailbox.is_empty() {
+                shadow_apps::add_recipient(tx, email, &found.mailbox).await?;
+            }
+            new.insert_copy(tx, email, found).await?
+        }
     };
     let folder = new.arrival.folder_name;
     tx.execute(sql!(

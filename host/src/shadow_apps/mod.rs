@@ -10,7 +10,7 @@ use postern_store::{Id, Json, TenantDb, Time, sql, words};
 pub use read::{ShadowApp, ShadowAppDetails, details, list};
 use serde::Deserialize;
 use serde_json::json;
-pub use sightings::Sightings;
+pub use sightings::{Sightings, add_recipient};
 use utoipa::ToSchema;
 
 use crate::{

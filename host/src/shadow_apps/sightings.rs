@@ -163,3 +163,12 @@ impl Sightings {
         Ok(stored)
     }
 }
+
+/// A connector finds one email in its mailboxes one at a time, and it is scanned only at the first.
+pub async fn add_recipient(tx: &mut TenantTx, email: Id, mailbox: &str) -> Result<()> {
+    let text = "INSERT INTO shadow_app_emails (tenant_id, shadow_app, email_id, user_key, is_sign_up)
+                SELECT DISTINCT tenant_id, shadow_app, email_id, $2, is_sign_up FROM shadow_app_emails
+                WHERE tenant_id = $tenant AND email_id = $1 ON CONFLICT DO NOTHING";
+    tx.execute(sql!(text, email, mailbox)).await?;
+    Ok(())
+}

@@ -33,7 +33,7 @@ on_both_databases! {
             // Nor does the way back, or a login in between, make a second.
             let details = only_event(tenant).await;
             add(tenant, &[success("20T08:20", "dana", LEEDS), success("20T09:00", "dana", LEEDS)]).await;
-            assert_eq!(only_event(tenant).await["event"]["id"], details["event"]["id"]);
+            assert_eq!(only_event(tenant).await["anomaly"], details["anomaly"]);
 
             let (event, evidence) = (&details["event"], &details["anomaly"]["finding"]["evidence"]);
             assert_eq!(json!([event["event_type"], event["severity"], event["party"]]), json!(["anomaly", 4, "dana@acme.example"]));
@@ -94,6 +94,10 @@ on_both_databases! {
         }
         let spray = only_event(&app.acme).await;
         assert_eq!(spray["event"]["summary"], "7 failed attempts on 7 accounts in 6 minutes, from 203.0.113.1.");
+        add(&app.acme, &[success("20T09:30", "dana", NOWHERE)]).await;
+        let breach = only_event(&app.acme).await;
+        assert_eq!(json!([spray["event"]["severity"], breach["event"]["severity"]]), json!([3, 4]));
+        assert_eq!(breach["anomaly"]["finding"]["evidence"]["signed_in"], json!(["dana@acme.example"]));
 
         add(&app.globex, &[success("20T08:30", "dana", SINGAPORE)]).await;
         add(&app.globex, &Vec::from_iter((20..26).map(|minute| failure(minute, "dana", SINGAPORE)))).await;

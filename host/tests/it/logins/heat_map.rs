@@ -68,6 +68,13 @@ on_both_databases! {
         app.operator().await.delete("/tenants/acme").await.ok();
     }
 
+    async fn two_tenants_that_ask_the_same_get_their_own(app: TestApp) {
+        for (tenant, place, city) in [(&app.acme, LEEDS, "Leeds"), (&app.globex, SINGAPORE, "Singapore")] {
+            add(tenant, &[login("02T08:00", "dana", "success", place)]).await;
+            assert_eq!(places(tenant, "module=import&fail=false").await[0]["city"], city);
+        }
+    }
+
     async fn a_count_keeps_its_time_stamp_until_a_login_arrives(app: TestApp) {
         let acme = &app.acme;
         let logins = [("dana", "success", LEEDS), ("lee", "success", LEEDS), ("lee", "success", NOWHERE), ("sam", "failure", SINGAPORE)];

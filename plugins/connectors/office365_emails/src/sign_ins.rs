@@ -67,7 +67,7 @@ fn from_row(row: &Value) -> Value {
         "appDisplayName": row["application"],
         "userAgent": row.optional("useragent").or_else(|| row.optional("browser")),
         "location": { "city": city, "state": state, "countryOrRegion": country },
-        "status": (row.has("status") && row.has("requestid")).then_some(status),
+        "status": (!row.text("status").is_empty() && row.has("requestid")).then_some(status),
     })
 }
 
@@ -79,7 +79,7 @@ fn change_of(record: &Value) -> Option<Change> {
     let is_success = code == Some(0);
     let reason = record.optional("status/failureReason").or_else(|| Some(format!("Error {}", code?)));
     Some(Change::SignIn(Box::new(SignIn {
-        provider_id: record.optional("id")?,
+        provider_id: record.text("id").into(),
         at: record.time("createdDateTime").unwrap_or_default(),
         user: Party {
             id: record.text("userId").into(),

@@ -18,7 +18,8 @@ fn users<'a>(logins: impl IntoIterator<Item = &'a &'a Login>) -> BTreeSet<&'a st
 /// `logins` are those from the address, oldest first. A spray is one event a day.
 pub fn judge(address: &str, logins: &[&Login], least_users: usize) -> Vec<Anomaly> {
     // Behind an office's address, people mistype and then get in, and most get in at once.
-    let admitted = users(logins.iter().filter(|login| login.is_success));
+    let successes = Vec::from_iter(logins.iter().copied().filter(|login| login.is_success));
+    let admitted = users(&successes);
     let failures = Vec::from_iter(logins.iter().copied().filter(|login| !admitted.contains(login.user.as_str())));
     let (mut is_sprayed, mut start) = (vec![false; failures.len()], 0);
     for (end, last) in failures.iter().enumerate() {
@@ -31,12 +32,13 @@ pub fn judge(address: &str, logins: &[&Login], least_users: usize) -> Vec<Anomal
     let sprayed = Vec::from_iter(failures.iter().zip(is_sprayed).filter_map(|(login, is)| is.then_some(*login)));
     let sprays = sprayed.chunk_by(|one, next| one.at / DAY == next.at / DAY || next.at - one.at <= HOUR);
     sprays
-        .filter(|spray| spray.iter().any(|login| login.is_new))
-        .map(|spray| anomaly(address, spray, &admitted))
+        .filter(|spray| spray.iter().chain(&successes).any(|login| login.is_new))
+        .map(|spray| anomaly(address, spray, &successes))
         .collect()
 }
 
-fn anomaly(address: &str, spray: &[&Login], admitted: &BTreeSet<&str>) -> Anomaly {
+fn anomaly(address: &str, spray: &[&Login], successes: &[&Login]) -> Anomaly {
+    let admitted = &users(successes);
     let (first, last, refused) = (spray[0], spray[spray.len() - 1], users(spray));
     let summary = format!(
         "{} failed attempts on {} accounts in {}, from {}.",
@@ -57,7 +59,7 @@ fn anomaly(address: &str, spray: &[&Login], admitted: &BTreeSet<&str>) -> Anomal
         key: format!("spray {} {address}", first.at / DAY),
         title: format!("Password spraying from {address}"),
         party: address.to_owned(),
-        cites: evidence::ids(spray),
+        cites: evidence::ids(&[spray, successes].concat()),
         finding,
     }
 }

@@ -209,6 +209,8 @@ CREATE TABLE logins (
     application TEXT,
     user_agent TEXT,
     count BIGINT NOT NULL,
+    -- For a running total whose `at` has moved on: what that was at first.
+    first_at BIGINT,
     -- The revision of `login_state` that last changed it, until engines have seen it.
     unjudged_since BIGINT,
     PRIMARY KEY (tenant_id, id)
