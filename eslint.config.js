@@ -6,7 +6,15 @@ import ts from 'typescript-eslint';
 const tests = ['**/*.test.{ts,tsx}', 'web-shell/e2e/**'];
 
 export default defineConfig(
-  globalIgnores(['*/', '!bench/', '!web-shell/', '!web-plugins/', '!plugins/', '!plugin-sdk/', 'web-shell/src/api/schema.d.ts']),
+  globalIgnores([
+    '*/',
+    '!bench/',
+    '!web-shell/',
+    '!web-plugins/',
+    '!plugins/',
+    '!plugin-sdk/',
+    'web-shell/src/api/schema.d.ts',
+  ]),
   js.configs.recommended,
   ts.configs.strict,
   { files: ['**/*.js'], languageOptions: { globals: { URL: 'readonly' } } },
