@@ -29,8 +29,10 @@ async fn the_most_important_banner_shows_in_the_brands_words() {
     );
     assert_eq!(scene.banner_of(letter("Plain", "", "Hello.")).await, Value::Null);
 
-    let asking = "Please wire the funds today by bank transfer, and keep this confidential.";
-    assert_eq!(scene.banner_of(letter("Pay", ELSEWHERE, asking)).await, "payment_request");
+    let asking = "Our bank details have changed. Please use them from now on.";
+    for headers in ["", ELSEWHERE] {
+        assert_eq!(scene.banner_of(letter("Pay", headers, asking)).await, "payment_request");
+    }
     scene.post("/directory", json!({ "name": "Dana Whitfield", "email": DANA })).await.ok();
     assert_eq!(
         scene.banner_of(letter("Favour", ELSEWHERE, asking).replace("Robin Ash", "Dana Whitfield")).await,
