@@ -13,7 +13,7 @@ use super::{
 use crate::{
     audit::Actor,
     error::{Error, Result},
-    gateway::{self, Marks},
+    gateway::{self, DeliveryState, Marks},
     node::Node,
     scan::Verdict,
     sync::actions::{Acted, Hand},
@@ -75,7 +75,11 @@ impl Mover<'_> {
         }
         if copy.is_at_gateway() {
             if gateway::hold(&mut tx, copy.email_id, &[copy.id]).await?.is_empty() {
-                return Ok((tx, Outcome::Retry("The gateway is delivering it at this moment.".into())));
+                let why = match gateway::states(&mut tx, copy.email_id).await?.get(&copy.id) {
+                    Some(DeliveryState::Delivered) => "It has been delivered, but its original attachments stay back.",
+                    _ => "The gateway is delivering it at this moment.",
+                };
+                return Ok((tx, Outcome::Retry(why.into())));
             }
         } else {
             tx.commit().await?;

@@ -132,16 +132,15 @@ async fn a_document_that_opens_for_the_scan_but_not_for_the_cleaner_is_held_back
 #[tokio::test]
 async fn originals_that_are_still_in_the_queue_stay_back_when_the_verdict_turns() {
     let scene = Scene::start(everything()).await;
-    let (email, mail) = scene.pass(mail_with_attachment("Plan", "plan.docm", &macro_document())).await;
+    let message = mail_with_attachment("Plan", "plan.docm", &macro_document());
+    let (email, mail) = scene.pass(message.replace("See the file.", "See https://tea.example/.")).await;
     scene.next_hop.refuse(DANA, "451 4.3.0 Later");
     let path = mail.links().remove(0).replace(PORTAL, "");
     scene.browser.send("POST", &path, "application/x-www-form-urlencoded", Vec::new()).await;
     assert_eq!(scene.profile(&email).await["is_attachment_restored"], true);
 
-    scene
-        .post("/ap_avanan/emails_classification", json!({ "classification": "phishing", "entities": [email] }))
-        .await
-        .ok();
+    scene.block_tea().await;
+    scene.post("/entity/rescan_sec", json!({ "entity_id": email })).await.ok();
     eventually("the originals are taken back", async || {
         (scene.profile(&email).await["is_attachment_restored"] == false).then_some(())
     })

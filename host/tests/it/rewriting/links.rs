@@ -19,7 +19,7 @@ impl Scene {
         rows["rows"].as_array().unwrap().iter().rev().map(cells).collect()
     }
 
-    async fn block_tea(&self) {
+    pub(super) async fn block_tea(&self) {
         let entry = json!({ "exception_type": "block-domain", "list": "block-list", "exception_str": "tea.example" });
         self.post("/tools/avanan_url/exceptions", entry).await.ok();
     }
