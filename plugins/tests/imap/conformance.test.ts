@@ -23,8 +23,8 @@ void describe('against Dovecot', { skip: isMissing && 'dovecot-imapd is not inst
 
     await mailbox.run(`SELECT ${ARCHIVE}`, `MOVE 1 ${HOME}`);
     await mailbox.change('b', Buffer.of());
-    // One stream is held up, so the other meets a message that has not yet been reported as gone.
-    mailbox.throttle();
+    // One stream is held up, so the other, on several pages, meets a message that is not yet reported as gone.
+    mailbox.throttle(4);
     await portal.sync('imap');
     const places = (await portal.rows('email', ['subject', 'folder_name'])).map((row: Row) => [
       row.subject,

@@ -4,13 +4,13 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Service } from '../../../plugin-sdk/conformance/service.ts';
 
 /** In Exchange's words, which name a pause. */
-const REFUSAL = 'BAD Request is throttled. Suggested Backoff Time: 1000 milliseconds';
+const REFUSAL = 'BAD Request is throttled. Suggested Backoff Time:';
 /** Each would change what the user sees: it marks mail as read, or expunges what they have marked as deleted. */
 const FORBIDDEN = /^p\d+ (EXPUNGE|CLOSE|UID FETCH .*BODY\[)/m;
 
 export class Proxy {
-  /** Until the next folder is opened. */
-  isThrottling = false;
+  /** The pause that whoever opens the next folder is told to make. */
+  throttleSeconds = 0;
   private readonly sockets = new Set<Socket>();
   private readonly server = createServer((client) => this.relay(client));
   private readonly service: Service;
@@ -39,11 +39,11 @@ export class Proxy {
     client.on('data', (chunk: Buffer) => {
       const [command, tag] = [chunk.toString(), /^(p\d+) EXAMINE/.exec(chunk.toString())?.[1]];
       if (FORBIDDEN.test(command)) this.service.faults.push(command);
-      if (!tag || !this.isThrottling) return void dovecot.write(chunk);
-      this.isThrottling = false;
+      if (!tag || !this.throttleSeconds) return void dovecot.write(chunk);
       const request = { method: 'EXAMINE', url: new URL('imap://127.0.0.1'), headers: {}, body: chunk };
       this.service.exchanges.push({ request, reply: { throttles: true } });
-      client.write(`${tag} ${REFUSAL}\r\n`);
+      client.write(`${tag} ${REFUSAL} ${this.throttleSeconds * 1000} milliseconds\r\n`);
+      this.throttleSeconds = 0;
     });
     let [said, isStalled] = ['', false];
     dovecot.on('data', (chunk: Buffer) => {

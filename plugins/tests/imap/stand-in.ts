@@ -31,6 +31,7 @@ function issuer(tokens: Set<string>) {
 
 export interface Mailbox extends StandIn {
   run(...commands: string[]): Promise<string>;
+  throttle(seconds?: number): void;
 }
 
 export async function startMailbox(): Promise<Mailbox> {
@@ -61,7 +62,7 @@ export async function startMailbox(): Promise<Mailbox> {
     add: async (_name, content, ageInDays = 0) => void (await run(append(HOME, content, ageInDays))),
     change: async (name) => void (await run(...pick(name), `MOVE $ ${ARCHIVE}`)),
     remove: async (name) => void (await run(...pick(name), 'STORE $ +FLAGS (\\Deleted)', 'EXPUNGE')),
-    throttle: () => void (proxy.isThrottling = true),
+    throttle: (seconds = 1) => void (proxy.throttleSeconds = seconds),
     async expireCursors() {
       await run('CREATE New', `EXAMINE ${HOME}`, 'COPY 1:* New');
       await run(`DELETE ${HOME}`, `RENAME New ${HOME}`);

@@ -27,6 +27,16 @@ pub struct Cursor {
     /// New mail below this UID has waited for the other folders.
     #[serde(default)]
     pub waited_below: u32,
+    /// While that mail still waits.
+    #[serde(default)]
+    pub pause: Option<Pause>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Pause {
+    pub since: i64,
+    /// A page that has more must move the cursor.
+    pub pages: u32,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,7 +59,8 @@ impl Cursor {
     pub fn start_at(&mut self, folder: &Folder, is_catching_up: bool) {
         self.uid_validity = Some(folder.uid_validity);
         self.next = folder.uid_next;
-        (self.present, self.tally, self.waited_below) = (Present::default(), Some(folder.tally()), 0);
+        (self.present, self.tally) = (Present::default(), Some(folder.tally()));
+        (self.waited_below, self.pause) = (0, None);
         self.backfill = Backfill { below: folder.uid_next, is_catching_up, ..Backfill::default() };
     }
 

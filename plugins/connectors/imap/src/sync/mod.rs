@@ -8,7 +8,7 @@ mod reader;
 use postern_plugin_sdk::{Change, Error, Kind, Page, Result, Value, host};
 
 use self::{
-    cursor::Cursor,
+    cursor::{Cursor, Pause},
     reader::{Pass, Reader},
 };
 use crate::{
@@ -49,11 +49,13 @@ pub fn next_page(account: &Account, place: &Place, cursor: Value, backfill_since
     let has_waited = cursor.next < cursor.waited_below;
     let end = if has_waited { cursor.waited_below } else { folder.uid_next };
     let (new, has_newer) = (folder.search(cursor.next..end, None, None)?, end < folder.uid_next);
-    if !has_waited
+    // The host asks for a page between the tries of a hint, so each page has to look again.
+    let pause = cursor.pause.take().or((!has_waited).then_some(Pause { since: now, pages: 0 }));
+    if let Some(Pause { since, pages }) = pause
         && !new.is_empty()
-        && let Some(hint) = moves::wait_hint(account, place, &mut folder, now)?
+        && let Some(hint) = moves::wait_hint(account, place, &mut folder, since)?
     {
-        cursor.waited_below = end;
+        (cursor.waited_below, cursor.pause) = (end, Some(Pause { since, pages: pages + 1 }));
         return interlude(vec![hint], &cursor);
     }
     cursor.backfill.refill(&mut folder, since)?;

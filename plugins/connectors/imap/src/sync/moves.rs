@@ -12,12 +12,11 @@ use crate::{
 
 /// Longer than the other folder's poll takes to come round.
 const LONGEST_WAIT_MILLISECONDS: i64 = 45_000;
-const RECHECK_SECONDS: u64 = 1;
 const MAX_KEY_BYTES: usize = 256;
 
 #[derive(Serialize, Deserialize)]
 struct Wait {
-    until: i64,
+    since: i64,
     /// Each folder's key in the state, and the tally that it has to reach.
     folders: Vec<(String, Tally)>,
 }
@@ -46,7 +45,10 @@ pub fn publish(account: &Account, place: &Place, tally: Tally) -> Result<()> {
 }
 
 /// A hint that holds the stream up for as long as is needed, if at all.
-pub fn wait_hint(account: &Account, place: &Place, open: &mut Folder, now: i64) -> Result<Option<Change>> {
+pub fn wait_hint(account: &Account, place: &Place, open: &mut Folder, since: i64) -> Result<Option<Change>> {
+    if host::now()? - since >= LONGEST_WAIT_MILLISECONDS {
+        return Ok(None);
+    }
     let mut folders = Vec::new();
     for name in account.folders.iter().filter(|name| **name != place.folder) {
         let key = key(&Place::new(&place.mailbox, name));
@@ -57,16 +59,19 @@ pub fn wait_hint(account: &Account, place: &Place, open: &mut Folder, now: i64) 
             _ => {}
         }
     }
-    let wait = Wait { until: now + LONGEST_WAIT_MILLISECONDS, folders };
+    let wait = Wait { since, folders };
     Ok((!wait.folders.is_empty()).then(|| Change::Stale(Hint::new(Kind::Other, "other folders", false, json!(wait)))))
 }
 
 /// Answers that hint, without signing in.
 pub fn wait(detail: Value) -> Result<()> {
-    let Wait { until, folders } = serde_json::from_value(detail)?;
+    let Wait { since, folders } = serde_json::from_value(detail)?;
+    let waited = host::now()? - since;
     for (key, tally) in folders {
-        if host::now()? < until && is_behind(&key, tally)? {
-            return Err(Error::retry_after(RECHECK_SECONDS, "another folder has to be read first"));
+        if waited < LONGEST_WAIT_MILLISECONDS && is_behind(&key, tally)? {
+            // Ever longer, since the page after each pause signs in.
+            let seconds = (waited / 3000).max(1) as u64;
+            return Err(Error::retry_after(seconds, "another folder has to be read first"));
         }
     }
     Ok(())
