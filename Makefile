@@ -64,7 +64,7 @@ dist: plugins build/web.stamp
 	@$(TOOLS) cargo build --locked --release --bin postern
 	@mkdir -p dist
 	@install "$(CARGO_TARGET_DIR)/release/postern" dist/postern
-	@tar -czf dist/$(TARBALL) LICENSE README.md docs -C dist postern
+	@tar -czf dist/$(TARBALL) LICENSE README.md deploy docs -C dist postern
 	@echo "Built dist/postern and dist/$(TARBALL)"
 
 install: dist

@@ -53,7 +53,14 @@ macro_rules! internal_from {
     )+};
 }
 
-internal_from!(std::io::Error, serde_json::Error, tokio::task::JoinError);
+internal_from!(std::io::Error, serde_json::Error);
+
+/// Without the panic's message, which can quote content. The log has its place.
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Internal(anyhow::anyhow!(if error.is_panic() { "a task panicked" } else { "a task was cancelled" }))
+    }
+}
 
 /// Turns "no row changed" into a 404.
 pub fn found(changed_rows: u64, what: &str) -> Result<()> {

@@ -6,6 +6,7 @@ mod audit;
 mod auth;
 mod caller;
 mod classification;
+pub mod clients;
 mod connections;
 mod content;
 mod dashboards;
@@ -21,6 +22,7 @@ mod extract;
 mod feeds;
 mod findings;
 mod gateway;
+pub mod https;
 mod imports;
 mod items;
 mod links;
@@ -107,5 +109,6 @@ pub fn router(node: Arc<Node>) -> Router {
         .layer(CatchPanicLayer::custom(problem::from_panic))
         .layer(middleware::map_response(web::add_security_headers))
         .layer(CompressionLayer::new())
+        .layer(middleware::from_fn(clients::record))
         .with_state(node)
 }

@@ -2,16 +2,14 @@
 
 use std::{net::SocketAddr, path::PathBuf};
 
-use anyhow::Context;
 use clap::Args;
-use ipnet::IpNet;
 use tokio::net::TcpListener;
 
+use super::addresses::{Networks, listen, listen_address, networks};
 use crate::{
     address,
     gateway::{
         self,
-        settings::parse_network,
         smtp::{Options, tls},
     },
 };
@@ -20,7 +18,7 @@ use crate::{
 #[command(next_help_heading = "SMTP gateway", about = None, long_about = None)]
 pub struct GatewayFlags {
     /// Where to listen for mail; a port alone means loopback
-    #[arg(long, env = "POSTERN_SMTP", value_name = "ADDR", value_parser = super::serve::listen_address)]
+    #[arg(long, env = "POSTERN_SMTP", value_name = "ADDR", value_parser = listen_address)]
     smtp: Option<SocketAddr>,
     /// The gateway's name in greetings and Received lines [default: the system's]
     #[arg(long, env = "POSTERN_SMTP_HOSTNAME", value_name = "NAME", value_parser = address::domain)]
@@ -36,14 +34,6 @@ pub struct GatewayFlags {
     smtp_unlimited: Networks,
 }
 
-#[derive(Clone)]
-struct Networks(Vec<IpNet>);
-
-fn networks(typed: &str) -> Result<Networks, String> {
-    let parse = |one: &str| parse_network(one).ok_or_else(|| format!("{one:?} is not a network such as 10.1.0.0/16"));
-    typed.split(',').filter(|&one| one != "none").map(parse).collect::<Result<_, _>>().map(Networks)
-}
-
 impl GatewayFlags {
     /// None without `--smtp`.
     pub async fn bind(&self) -> anyhow::Result<Option<(TcpListener, Options)>> {
@@ -53,7 +43,7 @@ impl GatewayFlags {
             Some((chain, key)) => tls::from_files(chain, key)?,
             None => tls::self_signed(&hostname)?,
         };
-        let listener = TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+        let listener = listen(address).await?;
         Ok(Some((listener, Options { hostname, tls, unlimited: self.smtp_unlimited.0.clone() })))
     }
 }

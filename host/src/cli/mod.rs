@@ -1,6 +1,9 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
+mod addresses;
 mod admin;
+mod config_file;
+mod doctor;
 mod gateway;
 mod geoip;
 mod import;
@@ -11,14 +14,15 @@ mod plugin;
 mod scan;
 mod serve;
 mod terminal;
+mod web;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use postern_sandbox::worker;
-use tracing_subscriber::EnvFilter;
 
 use self::options::Options;
+use crate::monitoring::logs::LogFlags;
 
 /// A self-hostable security portal for email and cloud apps
 #[derive(Parser)]
@@ -26,6 +30,11 @@ use self::options::Options;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// A TOML file of settings, named like the flags; variables and flags override it
+    #[arg(long = "config", global = true, env = config_file::VARIABLE, value_name = "FILE")]
+    _config: Option<PathBuf>,
+    #[command(flatten)]
+    log: LogFlags,
     #[command(flatten)]
     options: Options,
 }
@@ -52,6 +61,8 @@ enum Command {
     /// Work on plugins
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
+    /// Check this deployment, and say what to mend
+    Doctor(doctor::Doctor),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -62,7 +73,7 @@ pub fn main() -> ExitCode {
         // Before anything else: a worker gets no runtime, no settings and no database.
         worker::run(&arguments.next().unwrap_or_default().to_string_lossy()).map(|()| ExitCode::SUCCESS)
     } else {
-        run(Cli::parse())
+        config_file::apply(&Cli::command()).and_then(|()| run(Cli::parse()))
     };
     outcome.unwrap_or_else(|error| {
         // `postern scan … | head` is no failure.
@@ -75,13 +86,8 @@ pub fn main() -> ExitCode {
 }
 
 #[tokio::main]
-async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
-    let filter = EnvFilter::try_from_env("POSTERN_LOG").unwrap_or_else(|_| "warn".into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
+async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode> {
+    log.start();
     let is_complete = match command {
         Command::Serve(serve) => serve.run(&options).await.map(|()| true)?,
         Command::Scan(scan) => scan.run(&options).await?,
@@ -91,6 +97,7 @@ async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
+        Command::Doctor(doctor) => doctor.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,
     };
     Ok(if is_complete { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -32,7 +32,7 @@ pub struct Options {
 #[derive(Args)]
 pub struct Network {
     /// Make no DNS look-ups and download no feeds
-    #[arg(long)]
+    #[arg(long, env = "POSTERN_OFFLINE", value_parser = clap::builder::BoolishValueParser::new())]
     pub offline: bool,
     /// The DNS server for SPF, DKIM and DMARC, in place of the system's
     #[arg(long, env = "POSTERN_DNS", value_name = "IP:PORT")]
@@ -40,6 +40,11 @@ pub struct Network {
 }
 
 impl Options {
+    pub fn data(&self) -> anyhow::Result<PathBuf> {
+        let data = self.data.clone().or_else(|| user_folder("XDG_DATA_HOME", ".local/share"));
+        data.context("there is no home folder, so name a data folder with --data")
+    }
+
     pub fn sandbox(&self) -> anyhow::Result<Sandbox> {
         let cache = self.cache.clone().or_else(|| Some(user_folder("XDG_CACHE_HOME", ".cache")?.join("plugins")));
         // On Linux this path stays the running binary, even after an upgrade has replaced its file.
@@ -57,8 +62,7 @@ impl Options {
     }
 
     pub async fn node_with(&self, network: &Network) -> anyhow::Result<Arc<Node>> {
-        let data = self.data.clone().or_else(|| user_folder("XDG_DATA_HOME", ".local/share"));
-        let data = data.context("there is no home folder, so name a data folder with --data")?;
+        let data = self.data()?;
         Ok(Node::open(
             &data,
             self.database_url.as_deref(),

@@ -1,23 +1,24 @@
 //! `postern serve`.
 
 use std::{
-    net::{Ipv4Addr, SocketAddr, ToSocketAddrs},
+    net::{Ipv4Addr, SocketAddr},
     sync::Arc,
     time::Duration,
 };
 
-use anyhow::Context;
 use clap::Args;
-use tokio::{
-    net::TcpListener,
-    signal::unix::{SignalKind, signal},
-};
+use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
-use super::{Options, gateway::GatewayFlags, options::Network, terminal::print};
+use super::{
+    Options,
+    gateway::GatewayFlags,
+    options::Network,
+    terminal::print,
+    web::{Web, WebFlags},
+};
 use crate::{
     access::{accounts, invitations},
-    api,
     audit::Actor,
     gateway::{self, smtp},
     jobs::Runner,
@@ -31,9 +32,8 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub struct Serve {
-    /// Where to listen; a port alone means loopback
-    #[arg(long, env = "POSTERN_HTTP", value_name = "ADDR", default_value = settings::DEFAULT_ADDRESS, value_parser = listen_address)]
-    http: SocketAddr,
+    #[command(flatten)]
+    web: WebFlags,
     /// Where people reach the portal, if not at that address. It is remembered
     #[arg(long, env = "POSTERN_PUBLIC_URL", value_name = "URL", value_parser = settings::parse_public_url)]
     public_url: Option<String>,
@@ -46,23 +46,15 @@ pub struct Serve {
     gateway: GatewayFlags,
 }
 
-pub(super) fn listen_address(typed: &str) -> Result<SocketAddr, String> {
-    if let Ok(port) = typed.trim_start_matches(':').parse() {
-        return Ok((Ipv4Addr::LOCALHOST, port).into());
-    }
-    let mut addresses = typed.to_socket_addrs().map_err(|error| format!("{error}; write it like 127.0.0.1:8080"))?;
-    addresses.next().ok_or_else(|| "the name has no address".to_owned())
-}
-
 impl Serve {
     pub async fn run(self, options: &Options) -> anyhow::Result<()> {
-        let listener = TcpListener::bind(self.http).await.with_context(|| format!("cannot listen on {}", self.http))?;
+        let web = self.web.bind().await?;
         let gateway = self.gateway.bind().await?;
         let node = options.node_with(&self.network).await?;
         let runner = Runner::start(node.clone(), None);
         let stop = stop_on_signal()?;
         let smtp_address = gateway.as_ref().map(|(listener, _)| listener.local_addr()).transpose()?;
-        self.prepare(&node, listener.local_addr()?, smtp_address).await?;
+        self.prepare(&node, &web, smtp_address).await?;
         let gateway = gateway.map(|(listener, options)| {
             tokio::spawn(smtp::Server::new(node.clone(), options, stop.clone()).listen(listener))
         });
@@ -70,9 +62,8 @@ impl Serve {
         tokio::spawn(stop.clone().run_until_cancelled_owned(crate::plugins::feeds::refresh_forever(node.clone())));
         tokio::spawn(stop.clone().run_until_cancelled_owned(maintenance::run_forever(node.clone())));
 
-        let service = api::router(node.clone()).into_make_service_with_connect_info::<SocketAddr>();
         let served = async {
-            axum::serve(listener, service).with_graceful_shutdown(stop.clone().cancelled_owned()).await?;
+            web.serve(node.clone(), stop.clone()).await?;
             if let Some(gateway) = gateway {
                 gateway.await?;
             }
@@ -82,11 +73,14 @@ impl Serve {
         };
         tokio::select! {
             outcome = served => outcome,
-            () = async { stop.cancelled().await; tokio::time::sleep(SHUTDOWN_GRACE).await } => Ok(()),
+            () = async { stop.cancelled().await; tokio::time::sleep(SHUTDOWN_GRACE).await } => {
+                tracing::warn!("stopped with work under way, which another node or the next start takes up");
+                Ok(())
+            }
         }
     }
 
-    async fn prepare(&self, node: &Arc<Node>, mut address: SocketAddr, smtp: Option<SocketAddr>) -> anyhow::Result<()> {
+    async fn prepare(&self, node: &Arc<Node>, web: &Web, smtp: Option<SocketAddr>) -> anyhow::Result<()> {
         let db = node.store.deployment();
         if node.store.bypasses_row_security().await? {
             tracing::warn!("the database user is exempt from row-level security; use one that is no superuser");
@@ -94,15 +88,19 @@ impl Serve {
         if let Some(url) = &self.public_url {
             settings::set(&db, settings::PUBLIC_URL, url).await?;
         }
-        let mut listening = format!("http://{address}");
+        let (scheme, mut address) = (web.scheme(), web.address()?);
+        let mut listening = format!("{scheme}://{address}");
         if let Some(smtp) = smtp {
             settings::set(&db, gateway::LISTENING_ON, &smtp.to_string()).await?;
             listening += &format!("\nAccepting mail on {smtp}");
         }
+        if let Some(metrics) = web.metrics_address()? {
+            listening += &format!("\nMetrics at http://{metrics}/metrics");
+        }
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
-        settings::set(&db, settings::LISTENING_URL, &format!("http://{address}")).await?;
+        settings::set(&db, settings::LISTENING_URL, &format!("{scheme}://{address}")).await?;
         if self.sample && settings::get(&db, settings::SAMPLE_ADDED).await?.is_none() {
             print("Scanning the sample tenant's mail…")?;
             print(format_args!("Added the sample tenant with {} messages.", sample::add_once(node).await?))?;

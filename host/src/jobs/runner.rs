@@ -16,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use super::JobKind;
 use crate::{
     error::Result,
+    monitoring::metrics,
     node::Node,
     plugins::{NETWORK_CALLS_PER_TENANT, NETWORK_WORKERS},
 };
@@ -128,7 +129,8 @@ impl State {
 async fn attempt(node: Arc<Node>, db: TenantDb, lease: Lease) {
     // Its own task, so that a panic is an ordinary failure, and a renewal never holds the job up.
     let mut work = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(run(node, db.clone(), lease.clone())));
-    let mut renewals = tokio::time::interval_at(Instant::now() + LEASE / 4, LEASE / 4);
+    let started = Instant::now();
+    let mut renewals = tokio::time::interval_at(started + LEASE / 4, LEASE / 4);
     let outcome = loop {
         tokio::select! {
             outcome = &mut work => break outcome.unwrap_or_else(|panic| Err(panic.into())),
@@ -139,11 +141,15 @@ async fn attempt(node: Arc<Node>, db: TenantDb, lease: Lease) {
             }
         }
     };
+    let (tenant, job, kind, took) = (db.tenant_id(), lease.id, lease.kind.as_str(), started.elapsed());
+    metrics::count_job(kind, if outcome.is_ok() { "done" } else { "failed" }, took);
     if let Err(error) = outcome {
-        tracing::warn!("attempt {} of the {} job {} failed: {error}", lease.attempts, lease.kind, lease.id);
+        tracing::warn!(%tenant, %job, kind, attempt = lease.attempts, %error, "job failed");
         if let Err(error) = record_failure(&db, &lease, &error.to_string()).await {
             tracing::warn!("cannot record that; the job runs again when its lease ends: {error}");
         }
+    } else {
+        tracing::info!(%tenant, %job, kind, ms = took.as_millis() as u64, "job done");
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{
     error::Result,
     items,
     jobs::{self, Job, JobKind},
+    monitoring::metrics,
     node::Node,
     protection,
     safeguards::guesses,
@@ -46,6 +47,7 @@ impl Job for ScanJob {
         if original.entity_type == EntityType::Email {
             items::links::follow(&mut tx, &tenant, self.entity, &scan.own.facts).await?;
         }
+        metrics::count_scan(scan.verdict());
         record::store(&mut tx, self.entity, &attachments, scan).await?;
         sightings.store_for_email(&mut tx).await?;
         protection::on_verdict(&mut tx, &tenant, self.entity).await?;

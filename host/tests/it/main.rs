@@ -19,6 +19,7 @@ mod lifecycle;
 mod logins;
 mod network;
 mod openapi;
+mod operations;
 mod outside_samples;
 mod pipeline;
 mod plugin_cli;

@@ -73,6 +73,7 @@ impl Transaction {
                 let envelope = self.envelope_for(tenant, recipients);
                 ingest::smtp::store_inline(node, tenant, &subject, &envelope, recipients).await?
             };
+            tracing::info!(tenant = %tenant.id, entity = %stored.id, client = %self.envelope.client_ip, "mail accepted");
             first.get_or_insert(stored.id);
         }
         Ok(format!("250 2.0.0 Queued as {}", first.unwrap_or(Id(0))))

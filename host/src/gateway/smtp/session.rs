@@ -192,16 +192,19 @@ impl<'a> Session<'a> {
         let max_bytes = self.max_bytes();
         let read = data::read(wire, max_bytes, &self.server.memory).await?;
         let decoded = tokio::task::spawn_blocking(move || read.and_then(|data| data.decode(max_bytes))).await?;
-        let (bytes, _memory) = match decoded {
-            Ok(decoded) => decoded,
-            Err(unfit) => return Ok(self.refusal(&unfit)),
+        let reply = match decoded {
+            Ok((bytes, _memory)) => {
+                (self.idle_commands, self.mistakes) = (0, 0);
+                match in_time(COMMIT_DEADLINE, transaction.commit(&self.server.node, bytes)).await {
+                    Ok(reply) => reply,
+                    Err(Error::Refused { detail, .. }) => format!("554 5.6.0 The message was refused: {detail}"),
+                    Err(error) => not_now(&error),
+                }
+            }
+            Err(unfit) => self.refusal(&unfit),
         };
-        (self.idle_commands, self.mistakes) = (0, 0);
-        Ok(match in_time(COMMIT_DEADLINE, transaction.commit(&self.server.node, bytes)).await {
-            Ok(reply) => reply,
-            Err(Error::Refused { detail, .. }) => format!("554 5.6.0 The message was refused: {detail}"),
-            Err(error) => not_now(&error),
-        })
+        crate::monitoring::metrics::count_message(&reply[..3]);
+        Ok(reply)
     }
 
     fn max_bytes(&self) -> usize {

@@ -1,4 +1,4 @@
-//! The certificate for STARTTLS.
+//! The certificates for STARTTLS and HTTPS.
 
 use std::{path::Path, sync::Arc};
 

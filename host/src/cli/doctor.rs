@@ -1,0 +1,49 @@
+//! `postern doctor`.
+
+use anyhow::ensure;
+use clap::Args;
+use console::Style;
+
+use super::{
+    Options,
+    terminal::{inert, print},
+};
+use crate::monitoring::checkup::{self, Check, Grade};
+
+#[derive(Args)]
+pub struct Doctor {
+    /// Print one line of JSON for each check
+    #[arg(long)]
+    json: bool,
+}
+
+impl Doctor {
+    /// Gives whether nothing failed.
+    pub async fn run(self, options: &Options) -> anyhow::Result<bool> {
+        let checks = examine(options).await.unwrap_or_else(|error| vec![Check::new("start", Err(error.into()))]);
+        for check in &checks {
+            let style = match check.grade {
+                Grade::Ok => Style::new().green(),
+                Grade::Warning => Style::new().yellow(),
+                Grade::Failure => Style::new().red().bold(),
+            };
+            if self.json {
+                print(serde_json::to_string(check)?)?;
+            } else {
+                let grade = style.apply_to(format!("{:8}", check.grade.as_str()));
+                print(format_args!("{grade} {:12} {}", check.check, inert(&check.detail)))?;
+            }
+        }
+        Ok(checks.iter().all(|check| check.grade != Grade::Failure))
+    }
+}
+
+async fn examine(options: &Options) -> anyhow::Result<Vec<Check>> {
+    let data = options.data()?;
+    // Opening it would make an empty deployment, and find nothing wrong with that.
+    let has_files = data
+        .read_dir()
+        .map_or_else(|error| error.kind() != std::io::ErrorKind::NotFound, |mut entries| entries.next().is_some());
+    ensure!(has_files, "{} holds no data. Name the server's folder with --data or --config.", data.display());
+    Ok(checkup::run(&*options.node().await?).await)
+}
