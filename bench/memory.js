@@ -4,16 +4,22 @@ import { promisify } from 'node:util';
 
 const INTERVAL_MS = 200;
 
-/** Samples the resident memory of a process and its descendants until it ends, and gives the peak in MiB. */
-export async function peakMemory(child) {
-  let peak = 0;
-  while (child.exitCode === null && child.signalCode === null) {
-    const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
-    const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-    peak = Math.max(peak, treeKib(rows, child.pid));
+/** The resident memory of a process and its descendants, in MiB. What they share counts once for each. */
+export async function treeMemory(child) {
+  const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
+  const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  return treeKib(rows, child.pid) / 1024;
+}
+
+/** Samples that until the process or the `work` ends, and gives the peak. */
+export async function peakMemory(child, work) {
+  let [peak, isWorking] = [0, true];
+  if (work) void Promise.allSettled([work]).then(() => (isWorking = false));
+  while (isWorking && child.exitCode === null && child.signalCode === null) {
+    peak = Math.max(peak, await treeMemory(child));
     await setTimeout(INTERVAL_MS);
   }
-  return peak / 1024;
+  return peak;
 }
 
 function treeKib(rows, root) {

@@ -26,9 +26,10 @@ export class Postern {
   }
 
   /** Gives the API token. */
-  async createTenant(domains = ['bench.example']) {
+  async createTenant(domains = ['bench.example'], { name = TENANT, nextHop } = {}) {
     const flags = [...domains.flatMap((domain) => ['--domain', domain]), '--admin', `admin@${domains[0]}`, '--json'];
-    return JSON.parse(await output(this.spawn(['tenant', 'create', TENANT, ...flags]))).api_token;
+    if (nextHop) flags.push('--next-hop', nextHop);
+    return JSON.parse(await output(this.spawn(['tenant', 'create', name, ...flags]))).api_token;
   }
 
   async scan(folder) {

@@ -9,10 +9,10 @@ const PATIENCE_MS = 300_000;
 /** Serves on loopback for as long as `work` takes. */
 export async function withServer(postern, token, work) {
   const started = performance.now();
-  const child = postern.spawn(['serve', '--http', '127.0.0.1:0', '--offline']);
+  const child = postern.spawn(['serve', '--http', '127.0.0.1:0', '--smtp', '127.0.0.1:0', '--offline']);
   const closed = once(child, 'close');
   try {
-    const base = await listeningUrl(child);
+    const { base, smtpPort } = await addresses(child);
     const request = async (method, path, body) => {
       const response = await fetch(base + path, {
         method,
@@ -25,17 +25,26 @@ export async function withServer(postern, token, work) {
     };
     await request('GET', '/healthz');
     const api = async (method, path, body) => (await request(method, `/api/v1${path}`, body)).json();
-    return await work({ api, request, pid: child.pid, startSeconds: (performance.now() - started) / 1000 });
+    return await work({
+      api,
+      request,
+      smtpPort,
+      child,
+      pid: child.pid,
+      startSeconds: (performance.now() - started) / 1000,
+    });
   } finally {
     child.kill();
     await closed;
   }
 }
 
-async function listeningUrl(child) {
+async function addresses(child) {
+  let base;
   for await (const line of createInterface({ input: child.stdout, signal: AbortSignal.timeout(PATIENCE_MS) })) {
-    const url = /^Listening on (http:\/\/127\.0\.0\.1:\d+)/.exec(line)?.[1];
-    if (url) return url;
+    base ??= /^Listening on (\S+)/.exec(line)?.[1];
+    const port = /^Accepting mail on .*:(\d+)/.exec(line)?.[1];
+    if (port) return { base, smtpPort: Number(port) };
   }
   throw new Error('postern serve did not start');
 }
