@@ -21,7 +21,7 @@ TARBALL := postern-$(VERSION)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m).t
 step = @printf '\n==> %s\n' $(1)
 
 .NOTPARALLEL:
-.PHONY: run test lint test-binaries test-rust test-web test-connectors test-browser dist install bench format openapi schemas build plugins system-packages
+.PHONY: run test lint test-binaries test-rust test-web test-connectors test-browser dist install check-install bench format openapi schemas build plugins system-packages
 
 run: build
 	$(call step,"Starting the portal")
@@ -70,6 +70,9 @@ dist: plugins build/web.stamp
 install: dist
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install dist/postern "$(DESTDIR)$(PREFIX)/bin/postern"
+
+check-install: dist
+	@scripts/check-install
 
 bench: dist
 	@$(TOOLS) node bench/main.js dist/postern $(SECTION)
