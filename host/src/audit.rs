@@ -19,6 +19,8 @@ words! {
         CommandLine = "command_line",
         /// Someone who is not, or not yet, signed in to a tenant.
         Visitor = "visitor",
+        /// The service that holds the mail.
+        Provider = "provider",
         System = "system",
     }
 }

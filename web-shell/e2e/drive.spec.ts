@@ -74,8 +74,8 @@ async function apiOf(page: Page, portalUrl: string) {
 
 /** A CSV file of every row of that type, with every column that it has. */
 async function exportAll(api: Awaited<ReturnType<typeof apiOf>>, type: string) {
-  const { fields } = JSON.parse(await api(`query/config?query_domain=${type}`)) as { fields: { db_id?: string }[] };
-  const columns = fields.flatMap(({ db_id }) => (db_id ? [{ db_id }] : []));
+  const { fields } = JSON.parse(await api(`query/config?query_domain=${type}`)) as { fields: { dbId?: string }[] };
+  const columns = fields.flatMap(({ dbId }) => (dbId ? [{ db_id: dbId }] : []));
   const query = { query_entity_type: type, condition: { operator: 'and', conditions: [] }, columns };
   return api('query/adhoc/export-results', { ...query, format: 'csv' });
 }

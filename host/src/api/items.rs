@@ -16,7 +16,7 @@ use crate::{
     access::roles::Permission::{Quarantine, ReadContent, ReadEntities},
     activity::{
         self,
-        file_events::{self, FileEvent},
+        file_events::{self, FileEventPage},
     },
     entities::{
         self, EntityType,
@@ -59,7 +59,7 @@ struct OfFile {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Paging {
-    /// For permissions, from 0.
+    /// From 0.
     page: Option<u32>,
     /// Up to 1,000. 20 permissions or 100 events when left out.
     size: Option<u32>,
@@ -105,17 +105,17 @@ async fn file_permissions(
 }
 
 /// What people have done to a file, newest first
-#[utoipa::path(get, path = "/sql_queries/{app}/file_events", params(InApp, OfFile, Paging), responses((status = OK, body = inline(Rows<FileEvent>))))]
+#[utoipa::path(get, path = "/sql_queries/{app}/file_events", params(InApp, OfFile, Paging), responses((status = OK, body = FileEventPage)))]
 async fn list_file_events(
     caller: Caller,
     Path(at): Path<InApp>,
     Query(of): Query<OfFile>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Rows<FileEvent>>> {
+) -> Result<Json<FileEventPage>> {
     let db = caller.permit(ReadEntities)?;
     match item_of(db, &at.app, &of).await? {
-        Some(item) => file_events::of_file(db, &item, paging.size_or(100)?).await.map(rows),
-        None => Ok(rows(Vec::new())),
+        Some(item) => file_events::of_file(db, &item, paging.page.unwrap_or(0), paging.size_or(100)?).await.map(Json),
+        None => Ok(Json(FileEventPage::default())),
     }
 }
 
@@ -128,18 +128,20 @@ struct FromAddress {
 }
 
 /// What was done to files from one IP address, newest first
-#[utoipa::path(get, path = "/sql_queries/{app}/ip_events", params(InApp, FromAddress, Paging), responses((status = OK, body = inline(Rows<FileEvent>))))]
+#[utoipa::path(get, path = "/sql_queries/{app}/ip_events", params(InApp, FromAddress, Paging), responses((status = OK, body = FileEventPage)))]
 async fn ip_events(
     caller: Caller,
     Path(at): Path<InApp>,
     Query(from): Query<FromAddress>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Rows<FileEvent>>> {
+) -> Result<Json<FileEventPage>> {
     let (db, address) = (caller.permit(ReadEntities)?, activity::ip_address(from.ip_address.as_ref()));
     if let Some(typed) = from.ip_address.filter(|_| address.is_none()) {
         return Err(Error::invalid("invalid_address", format!("{typed:?} is no IP address.")));
     }
-    file_events::from_address(db, at.only(), address.as_deref(), paging.size_or(100)?).await.map(rows)
+    file_events::from_address(db, at.only(), address.as_deref(), paging.page.unwrap_or(0), paging.size_or(100)?)
+        .await
+        .map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]

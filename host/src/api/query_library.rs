@@ -4,6 +4,7 @@ use axum::{
     extract::{Multipart, multipart::MultipartRejection},
     http::{StatusCode, header},
     response::IntoResponse,
+    routing::get,
 };
 use postern_store::{Id, TenantDb};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,7 @@ use crate::{
 pub fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_queries, save_query))
+        .route("/query/", get(list_queries).post(save_query))
         .routes(routes!(get_query, update_query, delete_query))
         .routes(routes!(export_queries))
         .routes(routes!(import_queries))
@@ -58,10 +60,19 @@ struct ListedQuery {
     #[serde(flatten)]
     query: SavedQuery,
     schedule: Option<Schedule>,
+    /// The same as `creator`.
+    #[serde(rename = "createdBy")]
+    created_by: String,
+}
+
+impl ListedQuery {
+    fn new(query: SavedQuery, schedule: Option<Schedule>) -> Self {
+        Self { created_by: query.creator.clone(), query, schedule }
+    }
 }
 
 async fn listed(db: &TenantDb, id: Id) -> Result<Json<ListedQuery>> {
-    Ok(Json(ListedQuery { query: saved::find(db, id).await?, schedule: schedules::find(db, id).await? }))
+    Ok(Json(ListedQuery::new(saved::find(db, id).await?, schedules::find(db, id).await?)))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -79,9 +90,9 @@ async fn list_queries(caller: Caller, Query(filter): Query<QueryFilter>) -> Resu
     queries.retain(|query| {
         allows(&filter.subtype, &query.subtype) && allows(&filter.entity, &query.selection.query_entity_type)
     });
-    let with_schedule = |query: SavedQuery| ListedQuery {
-        schedule: schedules.iter().find(|schedule| schedule.query_id == query.id).cloned(),
-        query,
+    let with_schedule = |query: SavedQuery| {
+        let schedule = schedules.iter().find(|schedule| schedule.query_id == query.id).cloned();
+        ListedQuery::new(query, schedule)
     };
     Ok(Json(SavedQueries { queries: queries.into_iter().map(with_schedule).collect() }))
 }

@@ -105,7 +105,7 @@ impl Job for LinkJob {
 
     async fn give_up(self, tx: &mut TenantTx, error: &str) -> Result<()> {
         let result = ScanResult::from_host(Status::Error, format!("A file behind a link was not scanned: {error}."));
-        later::add(tx, self.email, "link", result).await
+        later::add(tx, self.email, "link", result).await.map(drop)
     }
 }
 

@@ -66,8 +66,10 @@ struct EntityTypeInfo {
 struct FieldInfo {
     id: String,
     /// What to name in `columns`; null if it can only be searched.
+    #[serde(rename = "dbId")]
     db_id: Option<String>,
     /// What to name in `sort_by`; null if it cannot sort.
+    #[serde(rename = "dbSortId")]
     db_sort_id: Option<String>,
     label: String,
     group: String,

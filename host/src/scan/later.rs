@@ -6,9 +6,11 @@ use std::{sync::Arc, time::Duration};
 use postern_plugin_sdk::{LaterResult, LogLevel, LogLine, ScanOutput};
 use postern_store::{Id, Json, TenantDb, TenantTx, fold, jobs::Priority, sql};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{HOST_TOOL, ScanResult, Verdict, check_output, record};
 use crate::{
+    audit::{Actor, ActorKind},
     error::Result,
     jobs::{self, Job, JobKind},
     node::Node,
@@ -71,7 +73,11 @@ impl Job for PostDeliveryJob {
         let emails: Vec<Id> = db.column(sql!(text, self.message_id, self.sender, self.recipient, self.app_id)).await?;
         let mut tx = db.begin().await?;
         for &email in &emails {
-            add(&mut tx, email, &self.result.tool, self.result.clone()).await?;
+            if add(&mut tx, email, &self.result.tool, self.result.clone()).await? {
+                let (provider, details) =
+                    (Actor::new(ActorKind::Provider, &self.app_id), json!({ "verdict": self.result.verdict }));
+                provider.record(&mut tx, "email.judged_later", &email.to_string(), details).await?;
+            }
         }
         if let Some(&wait) = WAITS.get(self.tries).filter(|_| emails.is_empty()) {
             jobs::enqueue_after(&mut tx, &Self { tries: self.tries + 1, ..self }, Priority::Live, wait).await?;
@@ -85,18 +91,18 @@ impl Job for PostDeliveryJob {
     }
 }
 
-/// For an email that has been scanned. Each `source` keeps its worst result.
-pub async fn add(tx: &mut TenantTx, email: Id, source: &str, result: ScanResult) -> Result<()> {
+/// For an email that has been scanned. Each `source` keeps its worst result. Gives whether that is this one, and bad.
+pub async fn add(tx: &mut TenantTx, email: Id, source: &str, result: ScanResult) -> Result<bool> {
     copies::lock_email(tx, email).await?;
     let text = "SELECT result FROM later_results WHERE tenant_id = $tenant AND email_id = $1 AND source = $2";
     let earlier: Vec<Json<ScanResult>> = tx.column(sql!(text, email, source)).await?;
     if earlier.iter().any(|earlier| earlier.verdict >= result.verdict) {
-        return Ok(());
+        return Ok(false);
     }
     keep(tx, email, source, &result).await?;
     let scan = tx.scalar(sql!("SELECT scans FROM entities WHERE tenant_id = $tenant AND id = $1", email)).await?;
     apply(tx, email, scan, &result).await?;
-    if result.verdict == Verdict::Clean { Ok(()) } else { protection::decide_later(tx, email).await }
+    if result.verdict == Verdict::Clean { Ok(false) } else { protection::decide_later(tx, email).await.map(|()| true) }
 }
 
 /// For a result that the present scan has already.

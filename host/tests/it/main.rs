@@ -10,6 +10,7 @@ mod dashboards;
 mod end_users;
 mod engine_limits;
 mod events;
+mod evidence;
 mod exceptions;
 mod gateway;
 mod imap;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::support::checkout;
 
-/// Each line is `done` or `pending`, a method and a path.
+/// Each line is a method and a path.
 const SPECIFIED_ROUTES: &str = include_str!("specified_routes.txt");
 
 fn document() -> Value {
@@ -19,7 +19,7 @@ fn the_committed_document_is_current() {
 }
 
 #[test]
-fn every_specified_route_is_served_or_listed_as_pending() {
+fn every_specified_route_is_served() {
     let document = document();
     let mut served = BTreeSet::new();
     for (path, item) in document["paths"].as_object().unwrap() {
@@ -29,16 +29,14 @@ fn every_specified_route_is_served_or_listed_as_pending() {
     let is_same =
         |ours: &str, specified: &str| ours == specified || ours.starts_with('{') && specified.starts_with(['{', '<']);
     for line in SPECIFIED_ROUTES.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        let [state, method, path] = line.split_whitespace().collect::<Vec<_>>()[..] else {
-            panic!("malformed: {line}")
-        };
+        let [method, path] = line.split_whitespace().collect::<Vec<_>>()[..] else { panic!("malformed: {line}") };
         let path = format!("/api/v1{path}");
         let is_served = served.iter().any(|(our_method, ours)| {
             our_method == method
                 && ours.split('/').count() == path.split('/').count()
                 && ours.split('/').zip(path.split('/')).all(|(a, b)| is_same(a, b))
         });
-        assert_eq!(state, if is_served { "done" } else { "pending" }, "{line}");
+        assert!(is_served, "{line}");
     }
 }
 

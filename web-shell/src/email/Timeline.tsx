@@ -25,6 +25,7 @@ const TOGETHER_MS = 60_000;
 const TITLES: Record<string, string> = {
   'email.received': 'Received',
   'email.allowed': 'Allowed for the future',
+  'email.judged_later': 'Judged again after delivery',
   'entity.rescanned': 'Rescan asked for',
   'copy.relayed': 'Delivered to the next hop',
   'copy.bounced': 'Bounced',

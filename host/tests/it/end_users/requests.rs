@@ -27,6 +27,9 @@ on_both_databases! {
         assert!(scene.mail_after(act(&dana, "request", &message, "A double click")).await.is_empty());
         let [first] = &queue(&analyst, "requested").await[..] else { panic!("not one request") };
         assert_eq!((&first["requester"], &first["commentary"]), (&json!(DANA), &json!("I expect this")));
+        let profile = analyst.get(&format!("/entity/email/{email}")).await.ok();
+        assert_eq!([&profile["restoration_request_dt"], &profile["restore_commentary"]], [&first["requested_at"], &first["commentary"]]);
+        assert!(profile["quarantined_at"].as_str().unwrap().ends_with('Z'));
         let seconds = |name: &str| first[name].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_second();
         assert_eq!(seconds("due_at") - seconds("requested_at"), 7200);
         assert!(queue(&scene.app.globex, "requested").await.is_empty());

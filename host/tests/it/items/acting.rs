@@ -42,6 +42,7 @@ with_a_drive! {
             acme.catch_up().await;
             assert_eq!(drive.file("cards.txt")["folder_name"], "Vault");
             assert_eq!(acme.table("file", &["name", "is_vault", "exposure"]).await, json!([["cards.txt", true, "private"]]));
+            assert_eq!(acme.profile_of(&acme.item_id("cards.txt").await).await["isVault"], true);
         }
     }
 
@@ -62,6 +63,7 @@ with_a_drive! {
         let connection = acme.catch_up().await;
         acme.post(&format!("/connections/{}/test", connection["id"].as_str().unwrap()), json!({})).await.ok();
         assert_eq!(acme.profile_of(&id).await["actions"], json!([]));
+        assert!(acme.get("/apps/mirror").await.text.contains(r#""alert_only_rules":true"#));
         assert!(acme.act_on(&id, "quarantine").await.text.contains("cannot_act"));
     }
 

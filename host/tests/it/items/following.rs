@@ -88,6 +88,12 @@ with_a_drive! {
         assert_eq!((second["rows"].as_array().unwrap().len(), first.to_string().contains("open-sesame")), (6, false));
         let events = acme.get(&format!("/sql_queries/mirror/file_events?file_id={id}")).await.ok();
         assert_eq!((&events["total_rows"], &events["rows"][0]["eventType"], &events["rows"][0]["user"]["fullName"]), (&json!(2), &json!("shared"), &json!("Dana")));
+        for route in [format!("file_events?file_id={id}"), "ip_events?ip=192.0.2.7".into()] {
+            let last = acme.get(&format!("/sql_queries/mirror/{route}&size=1&page=1")).await.ok();
+            assert_eq!(json!([last["total_rows"], last["rows"][0]["eventType"], last["rows"][1]]), json!([2, "opened", null]));
+        }
+        let profile = acme.profile_of(&id).await;
+        assert_eq!([&profile["is_public"], &profile["isExternal"], &profile["isVault"]], [true, true, false]);
         assert_eq!(acme.get("/sql_queries/mirror/ip_events?ip_address=192.0.2.7").await.ok()["rows"][0]["file_id"], id);
         assert_eq!(acme.get("/apps/statistics").await.ok()["apps"]["mirror"]["exposures"], json!({ "public": 1 }));
         assert_eq!(acme.get(&format!("/entities/{id}/particulars")).await.ok()["apps"]["mirror"]["stars"], 3);

@@ -38,6 +38,7 @@ with_a_drive! {
         acme.catch_up().await;
         assert_eq!(worst_label(acme, &id).await, "Phishing (Post - Delivery)");
         assert_eq!(acme.table("event", &["event_type"]).await, json!([["phishing"]]));
+        assert!(acme.get(&format!("/emails/{id}/timeline")).await.text.contains(r#""actor_kind":"provider""#));
         acme.post("/entity/rescan_sec", json!({ "entity_id": id })).await.ok();
         eventually("it is rescanned", async || (acme.scan_details(&id).await["scans"] == 2).then_some(())).await;
         assert_eq!(acme.scan_details(&id).await["verdict"], "phishing");

@@ -41,8 +41,8 @@ async fn use_every_field(tenant: &TestTenant, entity_type: &str, with_copies: bo
         reply.ok()
     };
     let ids = |name: &'static str| fields.iter().map(move |field| &field[name]).filter(|id| !id.is_null());
-    let all = run(json!({ "columns": Vec::from_iter(ids("db_id").map(|id| json!({ "db_id": id }))) })).await;
-    let sort = Vec::from_iter(ids("db_sort_id").map(|id| json!({ "db_id": id })));
+    let all = run(json!({ "columns": Vec::from_iter(ids("dbId").map(|id| json!({ "db_id": id }))) })).await;
+    let sort = Vec::from_iter(ids("dbSortId").map(|id| json!({ "db_id": id })));
     for sort in sort.chunks(8) {
         let first = run(json!({ "sort_by": sort, "size": 1 })).await;
         let rest = run(json!({ "sort_by": sort, "search_after": first["search_after"] })).await;

@@ -39,6 +39,17 @@ on_both_databases! {
         assert_eq!(listed(&app.acme, "subtype=custom", "label").await, ["Bills"]);
         assert_eq!(listed(&app.acme, "entity=file", "label").await, ["Archives"]);
 
+        let other_names = json!({
+            "name": "Other names", "entity_type": "email", "severity": "verylow", "report_condition": test("subject", "is", "a"),
+            "report_columns": [{ "field_id": "from", "order": 2 }, { "field_id": "subject", "label": "About", "order": 1, "width": 90 }],
+            "scheduledExport": { "frequency": "daily", "time": "09:00", "time_zone": "UTC" },
+        });
+        let other = app.acme.post("/query/", other_names.clone()).await.ok();
+        assert_eq!(other["columns"][0], json!({ "db_id": "subject", "column_label": "About", "width": 90 }));
+        assert_eq!([&other["condition"], &other["createdBy"]], [&other_names["report_condition"], &json!("First token")]);
+        assert_eq!(json!([other["severity_level"], other["schedule"]["text"]]), json!([1, "Every day at 09:00"]));
+        assert_eq!(app.acme.get("/query/?entity=email").await.ok()["queries"][1]["label"], "Other names");
+
         for (name, value, code) in [
             ("severity", json!("dire"), "invalid_severity"),
             ("status", json!("asleep"), "invalid_status"),

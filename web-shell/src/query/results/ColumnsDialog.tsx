@@ -26,8 +26,8 @@ interface ColumnsProps {
 function Available({ columns, config, onChange }: ColumnsProps) {
   const [filter, setFilter] = useState('');
   const fields = config.fields.filter(
-    ({ db_id, hidden, label, group }) =>
-      db_id && !hidden && `${label} ${group} ${db_id}`.toLowerCase().includes(filter.trim().toLowerCase()),
+    ({ dbId, hidden, label, group }) =>
+      dbId && !hidden && `${label} ${group} ${dbId}`.toLowerCase().includes(filter.trim().toLowerCase()),
   );
   return (
     <Stack gap="2" minW="0">

@@ -110,7 +110,7 @@ export function ResultsTable({ selection, config, profile, found, picked, onChan
                 label={column.column_label ?? field?.label ?? column.db_id}
                 width={width}
                 order={sort_by.find(({ db_id }) => db_id === column.db_id)?.order}
-                onSort={field?.db_sort_id ? (adds) => onChange({ sort_by: sorted(sort_by, field, adds) }) : undefined}
+                onSort={field?.dbSortId ? (adds) => onChange({ sort_by: sorted(sort_by, field, adds) }) : undefined}
                 onMove={(from) => onChange({ columns: moved(columns, from, index) })}
                 onResize={(next, isFinal) => {
                   setResizing(isFinal ? undefined : { index, width: next });
