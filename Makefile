@@ -109,3 +109,4 @@ node_modules/.package-lock.json: package-lock.json
 
 system-packages:
 	@scripts/system-packages
+	@scripts/seaweedfs install

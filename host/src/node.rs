@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Context;
-use postern_store::{Id, Store};
+use postern_store::{Id, Places, Store};
 use tokio::sync::Notify;
 
 use crate::{
@@ -45,13 +45,13 @@ pub struct Node {
 impl Node {
     pub async fn open(
         data: &Path,
-        database_url: Option<&str>,
+        places: impl Into<Places<'_>>,
         catalogue: Catalogue,
         sandbox: Sandbox,
     ) -> Result<Arc<Self>> {
         (DirBuilder::new().recursive(true).mode(0o700).create(data))
             .with_context(|| format!("cannot create the data folder {}", data.display()))?;
-        let (store, key) = (Store::open(data, database_url).await?, SecretKey::load_or_create(data)?);
+        let (store, key) = (Store::open(data, places).await?, SecretKey::load_or_create(data)?);
         Ok(Arc::new(Self {
             outbound: Arc::new(Outbound::new(store.clone(), key.clone(), sandbox.is_offline)),
             indexes: IndexCache::default(),

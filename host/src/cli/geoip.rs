@@ -35,6 +35,7 @@ impl GeoipCommand {
         let downloads = tempfile::tempdir_in(&node.data)?;
         let files = if files.is_empty() { fetch(downloads.path())? } else { files };
         let names = node.geoip.replace(&files)?;
+        node.geoip.share(&node.store, &names).await?;
         let (locator, mut located) = (node.geoip.current(), 0);
         for tenant in tenants::list(&node.store.deployment()).await? {
             let db = node.store.tenant(tenant.id);

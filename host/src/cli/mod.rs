@@ -1,6 +1,7 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
 mod admin;
+mod bucket;
 mod gateway;
 mod geoip;
 mod import;

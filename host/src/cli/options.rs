@@ -4,7 +4,9 @@ use std::{env, net::SocketAddr, path::PathBuf, sync::Arc};
 
 use anyhow::Context;
 use clap::Args;
+use postern_store::Places;
 
+use super::bucket::BucketFlags;
 use crate::{
     limits::Limits,
     node::Node,
@@ -21,6 +23,8 @@ pub struct Options {
     /// A postgres:// URL, in place of SQLite in the data folder
     #[arg(long, global = true, env = "POSTERN_DATABASE_URL", value_name = "URL", hide_env_values = true)]
     database_url: Option<String>,
+    #[command(flatten)]
+    bucket: BucketFlags,
     /// The folder for compiled plugins [default: ~/.cache/postern/plugins]
     #[arg(long, global = true, env = "POSTERN_CACHE", value_name = "DIR", hide_short_help = true)]
     cache: Option<PathBuf>,
@@ -40,6 +44,10 @@ pub struct Network {
 }
 
 impl Options {
+    fn places(&self) -> anyhow::Result<Places<'_>> {
+        Ok(Places { database_url: self.database_url.as_deref(), bucket: self.bucket.bucket()? })
+    }
+
     pub fn sandbox(&self) -> anyhow::Result<Sandbox> {
         let cache = self.cache.clone().or_else(|| Some(user_folder("XDG_CACHE_HOME", ".cache")?.join("plugins")));
         // On Linux this path stays the running binary, even after an upgrade has replaced its file.
@@ -59,13 +67,7 @@ impl Options {
     pub async fn node_with(&self, network: &Network) -> anyhow::Result<Arc<Node>> {
         let data = self.data.clone().or_else(|| user_folder("XDG_DATA_HOME", ".local/share"));
         let data = data.context("there is no home folder, so name a data folder with --data")?;
-        Ok(Node::open(
-            &data,
-            self.database_url.as_deref(),
-            Catalogue::built_in(&self.limits)?,
-            self.sandbox_with(network)?,
-        )
-        .await?)
+        Ok(Node::open(&data, self.places()?, Catalogue::built_in(&self.limits)?, self.sandbox_with(network)?).await?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod install;
 mod place;
+mod shared;
 
 use std::{
     fs,
@@ -14,6 +15,7 @@ use std::{
 use maxminddb::{MaxMindDbError, Mmap, Reader};
 pub use place::{Place, Position, country_code};
 use postern_plugin_sdk::Change;
+use postern_store::Store;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -78,11 +80,12 @@ impl Locator {
 pub struct Installed {
     folder: PathBuf,
     last: Mutex<Arc<Locator>>,
+    fetching: tokio::sync::Mutex<()>,
 }
 
 impl Installed {
     pub fn within(data: &Path) -> Self {
-        Self { folder: data.join("geoip"), last: Mutex::default() }
+        Self { folder: data.join("geoip"), last: Mutex::default(), fetching: Default::default() }
     }
 
     pub fn current(&self) -> Arc<Locator> {
@@ -102,13 +105,16 @@ impl Installed {
     }
 
     /// Gives a place to the sign-ins that their provider gave no coordinates.
-    pub fn locate_logins(&self, changes: &mut [Change]) {
-        let mut locator = None;
+    pub async fn locate_logins(&self, store: &Store, changes: &mut [Change]) {
+        if !changes.iter().any(|change| matches!(change, Change::SignIn(_))) {
+            return;
+        }
+        let locator = self.latest(store).await;
         for change in changes {
             if let Change::SignIn(login) = change
                 && Position::new(login.latitude, login.longitude).is_none()
                 && let Some(address) = activity::ip_address(login.ip_address.as_ref())
-                && let Some(place) = locator.get_or_insert_with(|| self.current()).locate(&address)
+                && let Some(place) = locator.locate(&address)
             {
                 (login.city, login.region, login.country) = (place.city, place.region, place.country);
                 (login.latitude, login.longitude) = (Some(place.position.latitude()), Some(place.position.longitude()));

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::JobKind;
 use crate::{
-    error::Result,
+    error::{Error, Result},
     node::Node,
     plugins::{NETWORK_CALLS_PER_TENANT, NETWORK_WORKERS},
 };
@@ -25,6 +25,7 @@ const MAX_RUNNING: usize = 64;
 const MAX_RUNNING_PER_TENANT: usize = 16;
 /// How soon this node sees a job that another queued, or one whose back-off has ended.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const OUTAGE_WAIT: Duration = Duration::from_secs(30);
 
 /// Slots that no other lane's jobs can take.
 struct Lane {
@@ -141,7 +142,7 @@ async fn attempt(node: Arc<Node>, db: TenantDb, lease: Lease) {
     };
     if let Err(error) = outcome {
         tracing::warn!("attempt {} of the {} job {} failed: {error}", lease.attempts, lease.kind, lease.id);
-        if let Err(error) = record_failure(&db, &lease, &error.to_string()).await {
+        if let Err(error) = record_failure(&db, &lease, &error).await {
             tracing::warn!("cannot record that; the job runs again when its lease ends: {error}");
         }
     }
@@ -159,7 +160,12 @@ async fn run(node: Arc<Node>, db: TenantDb, lease: Lease) -> Result<()> {
     Ok(())
 }
 
-async fn record_failure(db: &TenantDb, lease: &Lease, error: &str) -> Result<()> {
+async fn record_failure(db: &TenantDb, lease: &Lease, cause: &Error) -> Result<()> {
+    let error = &cause.to_string();
+    // Giving up would pass mail on as not scanned, only because its bytes were out of reach for a while.
+    if matches!(cause, Error::Store(cause) if cause.is_bucket_outage()) {
+        return Ok(lease.postpone(db, error, Time::now() + OUTAGE_WAIT).await?);
+    }
     let mut tx = db.begin().await?;
     if lease.fail(&mut tx, error, Time::now()).await?
         && lease.is_last_attempt()

@@ -195,6 +195,6 @@ pub async fn sources(node: &Node, db: &TenantDb, tenant: &TenantContext) -> Resu
         }
     }
     apps.sort_by(|one, other| one.label.cmp(&other.label));
-    let locator = node.geoip.current();
+    let locator = node.geoip.latest(&node.store).await;
     Ok(LoginSources { apps, has_locator: !locator.is_empty(), credits: locator.credits() })
 }

@@ -17,7 +17,7 @@ use super::{
     assertion,
     http::{Incoming, Outgoing},
 };
-use crate::connections::Configured;
+use crate::{connections::Configured, lease::Leased};
 
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 /// A token is renewed this long before it ends.
@@ -28,7 +28,17 @@ const SEAL_PURPOSE: &str = "tokens";
 const JWT_BEARER: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
 const CLIENT_ASSERTION: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 
-/// Locked while minting, as a refresh token may work only once.
+/// One node at a time renews a connection's tokens, as a refresh token may work only once.
+static RENEWING: Leased = Leased {
+    noun: "connection",
+    select: "SELECT id FROM connections WHERE tenant_id = $tenant AND tenant_id = $1 AND id = $2",
+    update: "UPDATE connections SET busy_until = $3
+             WHERE tenant_id = $tenant AND tenant_id = $1 AND id = $2 AND COALESCE(busy_until, 0) BETWEEN $4 AND $5",
+};
+/// Longer than the lease of a node that has died.
+const RENEWAL_WAIT: Duration = Duration::from_secs(15);
+
+/// Locked while minting, so that this node's calls share one request.
 pub type Slot = Arc<Mutex<Option<Tokens>>>;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -96,7 +106,15 @@ impl Client<'_> {
             // Another node may have renewed it.
             (None, Grant::AuthorizationCode) => match self.stored().await? {
                 tokens if is_usable(&tokens) => tokens,
-                tokens => self.refresh(tokens, rejected).await?,
+                tokens if tokens.refresh_token.is_none() => self.refresh(tokens, rejected).await?,
+                _ => {
+                    let (tenant, id) = (self.connection.tenant, self.connection.id);
+                    let _lease = RENEWING.take(&self.outbound.store.tenant(tenant), (tenant, id), RENEWAL_WAIT).await?;
+                    match self.stored().await? {
+                        tokens if is_usable(&tokens) => tokens,
+                        tokens => self.refresh(tokens, rejected).await?,
+                    }
+                }
             },
         };
         let tokens = cached.insert(tokens);

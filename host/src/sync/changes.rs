@@ -59,7 +59,7 @@ fn skip(change: &mut Change, reason: impl Into<String>) {
 impl<'a> Changes<'a> {
     /// Stores mail, files and messages, each in a transaction of its own.
     pub async fn store_contents(mut self, node: &Node, session: &mut Session) -> Result<Remainder<'a>> {
-        node.geoip.locate_logins(&mut self.list);
+        node.geoip.locate_logins(&node.store, &mut self.list).await;
         let mut contents = Vec::new();
         for (at, change) in self.list.iter_mut().enumerate() {
             if identity(change).is_some_and(|(_, id)| id.is_empty() || id.len() > MAX_ID_BYTES) {

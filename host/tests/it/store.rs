@@ -8,6 +8,7 @@ use crate::support::{Database, TestApp, mail, mail_with_attachment};
 
 fn object_count(app: &TestApp) -> usize {
     walkdir::WalkDir::new(app.node.data.join("blobs"))
+        .min_depth(2)
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_file())

@@ -25,8 +25,21 @@ pub enum Error {
     MissingBlob(String),
     #[error("blob storage: {0}")]
     Objects(object_store::Error),
+    /// It is set up wrongly, and this says how.
+    #[error("{0}")]
+    BlobStore(String),
+    #[error("over 1,000 processes are using this database")]
+    TooManyNodes,
     #[error(transparent)]
     Io(#[from] std::io::Error),
+}
+
+impl Error {
+    /// Whether S3 is down or turns this node away, which is no fault of the work at hand.
+    pub fn is_bucket_outage(&self) -> bool {
+        use object_store::Error::{Generic, PermissionDenied, Unauthenticated};
+        matches!(self, Self::Objects(Generic { store: "S3", .. } | PermissionDenied { .. } | Unauthenticated { .. }))
+    }
 }
 
 impl From<sqlx::Error> for Error {

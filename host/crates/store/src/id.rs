@@ -8,13 +8,13 @@ use std::{
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Result, Store, Time, sql};
+use crate::Time;
 
 const SEQUENCE_BITS: u32 = 11;
-const NODE_BITS: u32 = 10;
+pub(crate) const NODE_BITS: u32 = 10;
 const TIME_SHIFT: u32 = SEQUENCE_BITS + NODE_BITS;
 
-static NODE: AtomicI64 = AtomicI64::new(0);
+pub(crate) static NODE: AtomicI64 = AtomicI64::new(0);
 /// The last id's time and sequence, without the node bits between them.
 static LAST_TICK: AtomicI64 = AtomicI64::new(0);
 
@@ -52,19 +52,6 @@ impl Id {
     }
 }
 
-/// Processes number themselves from a counter, so that two of them never generate the same id.
-pub(crate) async fn claim_node_number(store: &Store) -> Result<()> {
-    let mut tx = store.deployment().begin().await?;
-    let number: i64 = tx
-        .scalar(sql!(
-            "INSERT INTO counters (name, value) VALUES ('node', 1)
-             ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value"
-        ))
-        .await?;
-    NODE.store(number % (1 << NODE_BITS), Ordering::Relaxed);
-    tx.commit().await
-}
-
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:016x}", self.0)
@@ -74,7 +61,7 @@ impl fmt::Display for Id {
 impl FromStr for Id {
     type Err = String;
 
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, String> {
         let is_hex = text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         let number = i64::from_str_radix(text, 16).ok().filter(|_| is_hex);
         number.map(Self).ok_or_else(|| format!("{text:?} is not an id, which has 16 hex digits"))
@@ -82,13 +69,13 @@ impl FromStr for Id {
 }
 
 impl Serialize for Id {
-    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
 }
 
 impl<'de> Deserialize<'de> for Id {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
     }
 }

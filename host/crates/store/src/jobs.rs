@@ -129,6 +129,14 @@ impl Lease {
         Ok(tx.execute(statement).await? == 1)
     }
 
+    /// Starts the job afresh at `run_at`, with all its attempts. Its new id fences out every earlier lease.
+    pub async fn postpone(&self, db: &TenantDb, error: &str, run_at: Time) -> Result<()> {
+        let text = "UPDATE jobs SET id = $1, attempts = 0, run_at = $2, last_error = $3
+                    WHERE tenant_id = $tenant AND id = $4 AND attempts = $5";
+        db.execute(sql!(text, Id::generate(), run_at, error, self.id, self.attempts)).await?;
+        Ok(())
+    }
+
     /// Schedules a retry after 1, 4, 16… seconds, or leaves the job dead after its last attempt.
     /// `false` means that the lease was lost.
     pub async fn fail(&self, tx: &mut TenantTx, error: &str, now: Time) -> Result<bool> {

@@ -5,6 +5,7 @@
 
 mod backend;
 pub mod blobs;
+mod bucket;
 mod cells;
 mod dialect;
 mod error;
@@ -12,6 +13,8 @@ mod handle;
 mod id;
 pub mod jobs;
 mod migrate;
+mod node_number;
+mod objects;
 mod rows;
 mod search;
 mod sqlite_writer;
@@ -21,12 +24,13 @@ mod values;
 
 use std::{path::Path, sync::Arc};
 
+pub use bucket::{Bucket, BucketUrl};
 pub use cells::{Cell, Cells};
 pub use dialect::Dialect;
 pub use error::{Error, Result};
 pub use handle::{Db, Deployment, DeploymentDb, DeploymentTx, Scope, Tenant, TenantDb, TenantTx, Tx};
 pub use id::Id;
-use object_store::{ObjectStore, local::LocalFileSystem};
+use object_store::ObjectStore;
 pub use rows::{Reading, Row};
 pub use statement::{Param, Statement};
 pub use text::fold;
@@ -35,25 +39,43 @@ pub use values::{Json, Time};
 #[doc(hidden)]
 pub use {sea_query, sqlx};
 
-use crate::backend::Backend;
+use crate::{backend::Backend, objects::Place};
+
+/// What is kept outside the data folder. A database URL alone converts to it.
+pub struct Places<'a> {
+    pub database_url: Option<&'a str>,
+    pub bucket: Option<Bucket>,
+}
+
+impl<'a> From<Option<&'a str>> for Places<'a> {
+    fn from(database_url: Option<&'a str>) -> Self {
+        Self { database_url, bucket: None }
+    }
+}
 
 #[derive(Clone)]
 pub struct Store {
     backend: Backend,
     objects: Arc<dyn ObjectStore>,
+    blob_place: Arc<str>,
     search_slots: Arc<Semaphore>,
 }
 
 impl Store {
     /// Opens the data folder, creating and migrating what is needed. Without a URL, the database is SQLite inside it.
-    pub async fn open(data: &Path, database_url: Option<&str>) -> Result<Self> {
-        let blob_folder = data.join("blobs");
-        std::fs::create_dir_all(&blob_folder)?;
-        let objects = Arc::new(LocalFileSystem::new_with_prefix(blob_folder)?.with_fsync(true));
-        let search_slots = Arc::new(Semaphore::new(search::SLOTS));
-        let store = Self { backend: Backend::connect(data, database_url).await?, objects, search_slots };
+    pub async fn open(data: &Path, places: impl Into<Places<'_>>) -> Result<Self> {
+        let Places { database_url, bucket } = places.into();
+        let place = Place::new(data, bucket)?;
+        let mut store = Self {
+            backend: Backend::connect(data, database_url).await?,
+            // Only the database can say which objects are this deployment's.
+            objects: Arc::new(object_store::memory::InMemory::new()),
+            blob_place: place.name().into(),
+            search_slots: Arc::new(Semaphore::new(search::SLOTS)),
+        };
         migrate::run(&store).await?;
-        id::claim_node_number(&store).await?;
+        store.objects = place.join(&store).await?;
+        node_number::claim(&store).await?;
         Ok(store)
     }
 

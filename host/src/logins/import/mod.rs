@@ -115,7 +115,7 @@ pub async fn read(
     let (changes, tally) = timed.await?;
     *report = tally;
     let mut changes = changes?;
-    node.geoip.locate_logins(&mut changes);
+    node.geoip.locate_logins(&node.store, &mut changes).await;
     changes.iter().for_each(|change| report.count(change));
     Ok(changes)
 }

@@ -4,7 +4,7 @@ mod digest;
 mod directory;
 mod held_mail;
 mod requests;
-mod scene;
+pub mod scene;
 mod sign_in;
 
 use postern_store::{Id, sql};

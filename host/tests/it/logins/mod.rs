@@ -4,7 +4,7 @@ mod anomalies;
 mod heat_map;
 mod import;
 mod location;
-mod mmdb;
+pub mod mmdb;
 mod timeline;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -18,7 +18,7 @@ const SINGAPORE: &str = "198.51.100.1,Singapore,SG,1.29,103.85";
 const NOWHERE: &str = "203.0.113.1,,,,";
 
 /// A row under [`HEADER`], on a day of March 2026.
-fn login(day_and_time: &str, user: &str, result: &str, place: &str) -> String {
+pub fn login(day_and_time: &str, user: &str, result: &str, place: &str) -> String {
     format!("2026-03-{day_and_time}:00Z,{user}@acme.example,{result},{place}\n")
 }
 
@@ -28,7 +28,7 @@ async fn upload(tenant: &TestTenant, query: &str, file: impl AsRef<[u8]>) -> Rep
 }
 
 /// Returns once they are judged.
-async fn add(tenant: &TestTenant, rows: &[String]) {
+pub async fn add(tenant: &TestTenant, rows: &[String]) {
     let report = upload(tenant, "app=import", HEADER.to_owned() + &rows.concat()).await.ok();
     assert_eq!(report["added"], rows.len(), "{report}");
     postern::anomalies::wait_until_judged(&tenant.db).await.unwrap();
@@ -39,7 +39,7 @@ fn decode(page: &Value) -> Vec<Value> {
     serde_json::from_reader(flate2::read::ZlibDecoder::new(&compressed[..])).unwrap()
 }
 
-async fn places(tenant: &TestTenant, query: &str) -> Vec<Value> {
+pub async fn places(tenant: &TestTenant, query: &str) -> Vec<Value> {
     decode(&tenant.get(&format!("/get_cache_query?{query}")).await.ok())
 }
 

@@ -6,7 +6,7 @@ mod exports;
 mod mailer;
 mod relay_tls;
 mod running;
-mod schedules;
+pub mod schedules;
 mod tasks;
 
 use std::{process::Stdio, sync::LazyLock};
@@ -18,13 +18,13 @@ use crate::support::{Client, TestTenant, missing_package};
 const PYTHON: &str = "/usr/bin/python3";
 
 /// `base`, with the fields of `changes`.
-fn with(mut base: Value, changes: Value) -> Value {
+pub fn with(mut base: Value, changes: Value) -> Value {
     base.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     base
 }
 
 /// The emails for which one test holds, by subject.
-fn emails_where(field: &str, operator: &str, value: &str) -> Value {
+pub fn emails_where(field: &str, operator: &str, value: &str) -> Value {
     json!({
         "query_domain": "email",
         "query_entity_type": "email",

@@ -19,7 +19,7 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 const PASSWORD: &str = "sésame, ouvre-toi";
 
 /// Daily, at an hour far from the test's own. Gives the query's id, and its last due time.
-async fn schedule(client: &Client, label: &str, settings: Value) -> (String, Time) {
+pub async fn schedule(client: &Client, label: &str, settings: Value) -> (String, Time) {
     let id = save(client, label, emails_where("subject", "contains", "счёт")).await;
     let time = (Time::now() + HOUR * 12).to_string()[11..16].to_owned();
     let form = with(json!({ "frequency": "daily", "time": time, "email_list": ["cfo@acme.example"] }), settings);
@@ -28,7 +28,7 @@ async fn schedule(client: &Client, label: &str, settings: Value) -> (String, Tim
 }
 
 /// Turns the schedule back, so that `due` has just come. Each copy of the job stands for a node that claims it.
-async fn make_due(tenant: &TestTenant, query: &str, due: Time, copies: usize) {
+pub async fn make_due(tenant: &TestTenant, query: &str, due: Time, copies: usize) {
     let mut tx = tenant.db.begin().await.unwrap();
     for _ in 0..copies {
         schedules::set_next_run(&mut tx, query.parse().unwrap(), due).await.unwrap();

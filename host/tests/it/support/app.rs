@@ -78,6 +78,10 @@ impl TestApp {
         let sandbox = adjust(Sandbox::new(BINARY.into(), Some(&compile_cache()), limits).offline(true));
         let node =
             Node::open(data.path(), database.url(), Catalogue::new(packages, &limits).unwrap(), sandbox).await.unwrap();
+        Self::around(node, database, data).await
+    }
+
+    pub async fn around(node: Arc<Node>, database: Database, data: TempDir) -> Self {
         let visitor = Client::new(api::router(node.clone()));
         Self {
             acme: TestTenant::create(&node, &visitor, "acme").await,
@@ -130,6 +134,11 @@ impl TestTenant {
         let created = tenants::create(node, &Actor::system(), new).await.unwrap();
         let client = visitor.with_header("authorization", &format!("Bearer {}", created.api_token.unwrap()));
         Self { id: created.id, name, db: node.store.tenant(created.id), setup_url: created.setup_url.unwrap(), client }
+    }
+
+    /// The same tenant, at another node.
+    pub fn at(&self, router: axum::Router) -> Self {
+        Self { client: self.client.at(router), db: self.db.clone(), setup_url: self.setup_url.clone(), ..*self }
     }
 
     /// Approves all that the app asks for, and enables it.

@@ -31,6 +31,11 @@ impl Client {
         Self { router, headers: HeaderMap::new(), peer: ([127, 0, 0, 1], 1).into() }
     }
 
+    /// The same caller, at another node.
+    pub fn at(&self, router: Router) -> Self {
+        Self { router, ..self.clone() }
+    }
+
     pub fn with_header(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();
         client.headers.insert(HeaderName::from_static(name), value.parse().unwrap());

@@ -15,6 +15,7 @@ use postern::{
     audit::Actor,
     gateway::{settings, smtp},
 };
+use rustix::process::{Pid, Signal, kill_process};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader, Lines},
     net::{TcpListener, TcpStream},
@@ -141,19 +142,29 @@ pub struct Server {
     pub http: SocketAddr,
     data: PathBuf,
     database_url: Option<String>,
+    variables: Vec<(String, String)>,
     process: Option<(Child, Lines<BufReader<ChildStdout>>)>,
 }
 
 impl Server {
     pub async fn start(data: &Path, database_url: Option<&str>) -> Self {
+        Self::with_variables(data, database_url, Vec::new()).await
+    }
+
+    pub async fn with_variables(data: &Path, database_url: Option<&str>, variables: Vec<(String, String)>) -> Self {
         // A loopback address of its own, so that no other test can be given its ports while it is down.
         static STARTED: AtomicU8 = AtomicU8::new(1);
         let [_, _, high, low] = std::process::id().to_be_bytes();
         let own = IpAddr::from(Ipv4Addr::new(127, high | 1, low, STARTED.fetch_add(1, Ordering::Relaxed)));
         let (smtp, http, database_url) = ((own, 0).into(), (own, 0).into(), database_url.map(str::to_owned));
-        let mut server = Self { smtp, http, data: data.to_owned(), database_url, process: None };
+        let mut server = Self { smtp, http, data: data.to_owned(), database_url, variables, process: None };
         server.restart().await;
         server
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        let id = self.process.as_ref().and_then(|(child, _)| child.id()).expect("the server runs");
+        kill_process(Pid::from_raw(id as i32).unwrap(), signal).unwrap();
     }
 
     /// With SIGKILL.
@@ -170,6 +181,7 @@ impl Server {
         command.args(["--http", &self.http.to_string(), "--smtp", &self.smtp.to_string()]);
         command.env("POSTERN_DATA", &self.data).env("POSTERN_CACHE", compile_cache());
         command.envs(self.database_url.as_ref().map(|url| ("POSTERN_DATABASE_URL", url)));
+        command.envs(self.variables.clone());
         let mut child = command.stdout(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         for (address, start) in [(&mut self.http, "Listening on http://"), (&mut self.smtp, "Accepting mail on ")] {

@@ -6,6 +6,7 @@ pub mod gateway;
 pub mod plugins;
 pub mod postfix;
 pub mod postgres;
+pub mod s3;
 pub mod smtp_sink;
 mod tasks;
 mod terminal;

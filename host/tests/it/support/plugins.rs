@@ -24,10 +24,12 @@ pub fn package(manifest: &str, module: Vec<u8>) -> Package {
     Package::from_files(BTreeMap::from(files)).unwrap()
 }
 
+pub fn relay_module() -> Vec<u8> {
+    std::fs::read(super::checkout().join("build/test-plugins/relay/plugin.wasm")).expect("`make test` builds the relay")
+}
+
 pub fn relay() -> Package {
-    let module = std::fs::read(super::checkout().join("build/test-plugins/relay/plugin.wasm"))
-        .expect("`make test` builds the relay");
-    package(include_str!("../../plugins/relay/plugin.toml"), module)
+    package(include_str!("../../plugins/relay/plugin.toml"), relay_module())
 }
 
 pub fn mirror() -> Package {

@@ -201,6 +201,8 @@ CREATE TABLE connections (
     -- These two are encrypted under the key outside the database.
     secrets BLOB NOT NULL,
     tokens BLOB,
+    -- A lease on renewing the tokens.
+    busy_until BIGINT,
     pkce_verifier TEXT,
     backfill_days BIGINT NOT NULL,
     backfill_since BIGINT,
