@@ -75,7 +75,8 @@ async fn nothing_crosses(database: Database) {
         tenant.relay_to(next_hop.address).await;
         tenant.post("/directory", json!({ "name": canary(tenant), "email": reader(tenant) })).await.ok();
         let conditions = json!([{ "type": "verdict", "any_of": ["graymail"] }]);
-        let rules = json!([{ "name": "Hold", "conditions": conditions, "actions": [{ "type": "quarantine" }] }]);
+        let rules =
+            json!([{ "name": canary(tenant), "conditions": conditions, "actions": [{ "type": "quarantine" }] }]);
         let policy = json!({ "app_id": "smtp_gateway", "name": canary(tenant), "mode": "protect", "not_scanned": "hold", "rules": rules });
         tenant.post("/protection/policies", policy).await.ok();
         logins::add(

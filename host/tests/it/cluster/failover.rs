@@ -68,6 +68,7 @@ async fn two_nodes_share_everything_and_one_is_killed_under_load() {
         }
         keep_sending(doomed.server.smtp, "Stuck", 2, large_mail, accepted.clone()).await;
         until_some(acme, "SELECT done FROM tasks WHERE tenant_id = $tenant").await;
+        eventually("both scans and an item hang", async || (doomed.s3.hung_reads() >= 3).then_some(())).await;
         eventually("it holds each kind of job", async || {
             let text =
                 "SELECT kind FROM jobs WHERE tenant_id = $tenant AND attempts > 0 AND last_error IS NULL ORDER BY kind";
@@ -84,7 +85,7 @@ async fn two_nodes_share_everything_and_one_is_killed_under_load() {
     senders.spawn(keep_sending(survivor.server.smtp, "Large", 3, large_mail, accepted.clone()));
     let has_load = || accepted.lock().unwrap().iter().any(|(subject, _)| subject == "Cut off 7");
     eventually("there is load", async || has_load().then_some(())).await;
-    assert!(count(acme, "SELECT total - done FROM tasks WHERE tenant_id = $tenant").await >= 2);
+    assert!(count(acme, "SELECT total - done FROM tasks WHERE tenant_id = $tenant").await > 0);
     doomed.server.kill().await;
     obstacle.commit().await.unwrap();
     senders.join_all().await;

@@ -6,7 +6,10 @@ use std::{
     os::unix::process::CommandExt,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
-    sync::LazyLock,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 use object_store::{ObjectStoreExt, aws::AmazonS3Builder};
@@ -70,6 +73,7 @@ pub enum Fault {
 pub struct S3 {
     address: SocketAddr,
     fault: watch::Sender<Fault>,
+    hung_reads: Arc<AtomicUsize>,
 }
 
 impl S3 {
@@ -84,10 +88,11 @@ impl S3 {
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (fault, faults) = watch::channel(Fault::None);
-        let line = Self { address: listener.local_addr().unwrap(), fault };
+        let hung_reads = Arc::<AtomicUsize>::default();
+        let line = Self { address: listener.local_addr().unwrap(), fault, hung_reads: hung_reads.clone() };
         tokio::spawn(async move {
             while let Ok((client, _)) = listener.accept().await {
-                tokio::spawn(forward(client, server.address, faults.clone()));
+                tokio::spawn(forward(client, server.address, faults.clone(), hung_reads.clone()));
             }
         });
         let scratch = tempfile::tempdir().unwrap();
@@ -98,6 +103,10 @@ impl S3 {
 
     pub fn set(&self, fault: Fault) {
         self.fault.send_replace(fault);
+    }
+
+    pub fn hung_reads(&self) -> usize {
+        self.hung_reads.load(Ordering::Relaxed)
     }
 
     /// The environment of a process that uses it.
@@ -123,7 +132,12 @@ impl S3 {
     }
 }
 
-async fn forward(mut client: TcpStream, server: SocketAddr, mut faults: watch::Receiver<Fault>) -> io::Result<()> {
+async fn forward(
+    mut client: TcpStream,
+    server: SocketAddr,
+    mut faults: watch::Receiver<Fault>,
+    hung_reads: Arc<AtomicUsize>,
+) -> io::Result<()> {
     let mut server = TcpStream::connect(server).await?;
     client.set_nodelay(true)?;
     server.set_nodelay(true)?;
@@ -136,7 +150,8 @@ async fn forward(mut client: TcpStream, server: SocketAddr, mut faults: watch::R
             if length == 0 || fault == Fault::Down || is_read && fault == Fault::ReadsFail {
                 return Ok(());
             }
-            if is_read {
+            if is_read && fault == Fault::ReadsHang {
+                hung_reads.fetch_add(1, Ordering::Relaxed);
                 faults.wait_for(|fault| *fault != Fault::ReadsHang).await.map(drop).map_err(io::Error::other)?;
             }
             to_server.write_all(&buffer[..length]).await?;
