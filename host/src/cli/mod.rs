@@ -2,6 +2,7 @@
 
 mod addresses;
 mod admin;
+mod bucket;
 mod config_file;
 mod doctor;
 mod gateway;
