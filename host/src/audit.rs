@@ -14,6 +14,8 @@ words! {
         Operator = "operator",
         Admin = "admin",
         Analyst = "analyst",
+        /// A member of the MSP that manages the tenant.
+        Technician = "technician",
         EndUser = "end_user",
         ApiToken = "api_token",
         CommandLine = "command_line",
@@ -56,6 +58,20 @@ impl Actor {
         let mut tx = db.begin().await?;
         self.record(&mut tx, action, target, details).await?;
         Ok(tx.commit().await?)
+    }
+
+    /// For a change that concerns several tenants: records it in one of them, and hands the transaction back.
+    pub async fn record_in(
+        &self,
+        tx: DeploymentTx,
+        tenant: Id,
+        action: &str,
+        target: &str,
+        details: Value,
+    ) -> Result<DeploymentTx> {
+        let mut tx = tx.enter(tenant).await?;
+        self.record(&mut tx, action, target, details).await?;
+        Ok(tx.leave().await?)
     }
 
     /// For what belongs to no tenant, or must outlive one.

@@ -29,6 +29,7 @@ pub mod limits;
 pub mod logins;
 pub mod mailer;
 pub mod maintenance;
+pub mod msp;
 pub mod node;
 pub mod outbound;
 pub mod plugins;

@@ -33,6 +33,7 @@ pub struct Access {
     pub is_sample: bool,
     #[serde(flatten)]
     pub role: Role,
+    pub standing: super::standing::Standing,
 }
 
 /// Real tenants first. An operator is an admin of every tenant.
@@ -47,9 +48,10 @@ pub async fn access_of(db: &DeploymentDb, account: &Account) -> Result<Vec<Acces
         .await?;
     let access = |(tenant_id, name, is_sample, role_id): (_, _, _, Option<String>)| {
         let role = role_id.filter(|_| !account.is_operator).map_or(Ok(roles::ADMIN), |id| roles::find(&id))?;
-        Ok(Access { tenant_id, name, is_sample, role })
+        Ok(Access { tenant_id, name, is_sample, role, standing: Default::default() })
     };
-    rows.into_iter().map(access).collect()
+    let own = rows.into_iter().map(access).collect::<Result<_>>()?;
+    super::standing::complete(db, account, own).await
 }
 
 pub async fn list(db: &TenantDb) -> Result<Vec<Member>> {

@@ -9,4 +9,5 @@ mod passwords;
 pub mod roles;
 pub mod secrets;
 pub mod sessions;
+pub mod standing;
 pub mod throttle;

@@ -96,6 +96,7 @@ impl Caller {
     }
 
     pub fn permit(&self, permission: Permission) -> Result<&TenantDb> {
+        crate::access::standing::check(&self.tenant, self.actor.kind, permission)?;
         if self.role.permissions.contains(&permission) {
             Ok(&self.db)
         } else {
@@ -140,6 +141,7 @@ impl Caller {
         if !is_meant(tenant.id, &tenant.name) {
             return Err(Error::not_found("tenant"));
         }
+        tenant.admit(actor.kind)?;
         Ok(Self { tenant, actor, owner, role, db: node.store.tenant(tenant_id) })
     }
 }

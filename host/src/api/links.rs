@@ -94,6 +94,7 @@ async fn open_link(
         return Err(Error::refused(StatusCode::GONE, "link_expired", "This link has expired. Ask for a new one."));
     }
     let (tenant, db) = (node.tenant(link.tenant).await?, node.store.tenant(link.tenant));
+    tenant.admit(crate::audit::ActorKind::Visitor)?;
     let mut entity =
         profile(&db, &tenant.config.flags, entities::find(&db, link.entity).await?.entity_type, link.entity).await?;
     match &mut entity {

@@ -7,6 +7,7 @@ mod auth;
 mod caller;
 mod classification;
 mod connections;
+mod console;
 mod content;
 mod dashboards;
 mod deployment;
@@ -28,6 +29,7 @@ mod logins;
 mod mail_pages;
 mod members;
 mod meta;
+mod msp;
 mod openapi;
 mod operator;
 mod people;
@@ -61,6 +63,7 @@ fn routes() -> Routes {
         auth::routes(),
         classification::routes(),
         connections::routes(),
+        console::routes(),
         content::routes(),
         dashboards::routes(),
         deployment::routes(),
@@ -79,6 +82,7 @@ fn routes() -> Routes {
         links::routes(),
         logins::routes(),
         members::routes(),
+        msp::routes(),
         operator::routes(),
         people::routes(),
         profiles::routes(),

@@ -1,20 +1,21 @@
 //! What stands above tenants.
 
 use axum::http::StatusCode;
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{
     Routes, State,
     caller::Operator,
-    extract::{Json, Path},
+    extract::{Json, Path, Query},
 };
 use crate::{
     error::Result,
     tenants::{
-        self, CreatedTenant, NewTenant, TenantSummary,
+        self, CreatedTenant, NewTenant,
         checklist::{self, Checklist},
+        overview::{self, TenantOverview},
     },
 };
 
@@ -27,13 +28,13 @@ pub fn routes() -> Routes {
 
 #[derive(Serialize, ToSchema)]
 struct TenantList {
-    tenants: Vec<TenantSummary>,
+    tenants: Vec<TenantOverview>,
 }
 
-/// List the tenants
+/// List the tenants, with their health
 #[utoipa::path(get, path = "/tenants", responses((status = OK, body = TenantList)))]
 async fn list_tenants(_: Operator, node: State) -> Result<Json<TenantList>> {
-    Ok(Json(TenantList { tenants: tenants::list(&node.store.deployment()).await? }))
+    Ok(Json(TenantList { tenants: overview::all(&node).await? }))
 }
 
 /// Create a tenant
@@ -46,10 +47,23 @@ async fn create_tenant(
     tenants::create(&node, &actor, new).await.map(Json)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Deletion {
+    /// Deletes it even if mail or files are held or undelivered.
+    force: Option<bool>,
+}
+
 /// Delete a tenant and all of its data
-#[utoipa::path(delete, path = "/tenants/{name}", params(("name" = String, Path)), responses((status = NO_CONTENT)))]
-async fn delete_tenant(Operator(actor): Operator, node: State, Path(name): Path<String>) -> Result<StatusCode> {
-    tenants::delete(&node, &actor, &tenants::find(&node.store.deployment(), &name).await?).await?;
+#[utoipa::path(delete, path = "/tenants/{name}", params(("name" = String, Path), Deletion), responses((status = NO_CONTENT)))]
+async fn delete_tenant(
+    Operator(actor): Operator,
+    node: State,
+    Path(name): Path<String>,
+    Query(how): Query<Deletion>,
+) -> Result<StatusCode> {
+    let tenant = tenants::find(&node.store.deployment(), &name).await?;
+    tenants::delete(&node, &actor, &tenant, how.force == Some(true)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

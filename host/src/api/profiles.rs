@@ -6,7 +6,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{
-    Routes,
+    Routes, State,
     caller::Caller,
     extract::{Json, Path, Query},
 };
@@ -88,11 +88,14 @@ pub async fn checked(db: &TenantDb, app: &str, entity_type: EntityType, id: Id) 
 #[utoipa::path(get, path = "/sql_queries/{app}/entity/email", params(InApp, OfEntity), responses((status = OK, body = EmailProfile)))]
 async fn email_profile(
     caller: Caller,
+    node: State,
     Path(at): Path<InApp>,
     Query(of): Query<OfEntity>,
 ) -> Result<Json<EmailProfile>> {
     let db = caller.permit(ReadEntities)?;
-    email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await.map(Json)
+    let mut profile = email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await?;
+    profile.training = crate::tenants::training::field(&node, &caller.tenant, profile.id).await?;
+    Ok(Json(profile))
 }
 
 /// A file's profile

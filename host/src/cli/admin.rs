@@ -32,8 +32,8 @@ pub enum TenantCommand {
         #[arg(long)]
         json: bool,
     },
-    /// List the tenants
-    List,
+    #[command(flatten)]
+    Upkeep(super::tenants::Upkeep),
 }
 
 impl TenantCommand {
@@ -61,11 +61,7 @@ impl TenantCommand {
                     print(format_args!("API token (shown only now):\n  {token}"))?;
                 }
             }
-            Self::List => {
-                for tenant in tenants::list(&node.store.deployment()).await? {
-                    print(tenant.name)?;
-                }
-            }
+            Self::Upkeep(command) => command.run(&node).await?,
         }
         node.store.close().await;
         Ok(())

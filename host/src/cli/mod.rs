@@ -10,6 +10,7 @@ mod options;
 mod plugin;
 mod scan;
 mod serve;
+mod tenants;
 mod terminal;
 
 use std::{io::IsTerminal, process::ExitCode};

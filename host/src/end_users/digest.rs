@@ -109,8 +109,8 @@ impl Job for SendDigests {
 
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let (tenant, settings) = (node.tenant(db.tenant_id()).await?, settings::load(&db).await?);
-        // Without a relay, what is held stays new until there is one.
-        if !settings.is_enabled || !mailer::has_relay(&db.deployment()).await? {
+        // Without a relay, what is held stays new until there is one. So too during a suspension.
+        if !settings.is_enabled || tenant.terms.suspended_at.is_some() || !mailer::has_relay(&db.deployment()).await? {
             return Ok(db.begin().await?);
         }
         let since = Time::now() - LOOK_BACK;

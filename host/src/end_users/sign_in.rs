@@ -140,6 +140,7 @@ async fn find(node: &Node, text: &'static str, token: &str) -> Result<Option<Vis
     let row: Option<(String, String)> = db.optional(sql!(text, secrets::hash(token), Time::now())).await?;
     let Some((address, csrf_token)) = row else { return Ok(None) };
     let (tenant, is_enabled) = (node.tenant(db.tenant_id()).await?, settings::load(&db).await?.is_enabled);
+    tenant.admit(crate::audit::ActorKind::EndUser)?;
     // A leaver's address that has become a colleague's alias must not open the colleague's mail.
     let mailbox = Mailbox::internal(&tenant, &address).filter(|mailbox| is_enabled && mailbox.primary == address);
     Ok(mailbox.map(|mailbox| Visit { tenant, mailbox, csrf_token }))

@@ -131,6 +131,10 @@ pub struct EmailProfile {
     #[serde(flatten)]
     #[sqlx(skip)]
     pub report: ReportFields,
+    /// Whether it is a phishing simulation. Left out unless the tenant is shown this field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[sqlx(skip)]
+    pub training: Option<crate::tenants::training::Training>,
 }
 
 pub async fn profile(db: &TenantDb, id: Id) -> Result<EmailProfile> {

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::{Event, EventType, State, find, triage::MAX_EVENTS};
 use crate::error::Result;
 
-const PAGE_ROWS: usize = 50;
+pub(super) const PAGE_ROWS: usize = 50;
 
 words! {
     #[derive(Default)]
@@ -69,11 +69,21 @@ pub struct Filter {
     /// Text in the title, the sender or the summary.
     search: Option<String>,
     /// Lists that campaign's events one by one.
-    campaign: Option<String>,
+    pub(super) campaign: Option<String>,
     #[param(inline)]
     order: Option<QueueOrder>,
     /// From 0.
     page: Option<u32>,
+}
+
+impl Filter {
+    fn is_by_priority(&self) -> bool {
+        self.order.unwrap_or_default() == QueueOrder::Priority
+    }
+
+    pub(super) fn offset(&self) -> usize {
+        self.page.unwrap_or(0) as usize * PAGE_ROWS
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -89,12 +99,21 @@ pub struct QueueRow {
 }
 
 /// Open campaigns, whatever the filter.
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Default, Serialize, ToSchema, sqlx_macros::FromRow)]
 pub struct QueueCounts {
     open: i64,
     reported: i64,
     mine: i64,
     unassigned: i64,
+}
+
+impl std::ops::AddAssign for QueueCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.open += other.open;
+        self.reported += other.reported;
+        self.mine += other.mine;
+        self.unassigned += other.unassigned;
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -141,8 +160,7 @@ struct Counted {
 
 /// `me` is the address of the caller's account.
 pub async fn page(db: &TenantDb, filter: &Filter, me: &str) -> Result<QueuePage> {
-    let by_priority = filter.order.unwrap_or_default() == QueueOrder::Priority;
-    let offset = filter.page.unwrap_or(0) as usize * PAGE_ROWS;
+    let (by_priority, offset) = (filter.is_by_priority(), filter.offset());
     let (mut rows, mut total_rows) = (Vec::new(), 0);
     if let Some(campaign) = &filter.campaign {
         let statement = filtered!(
@@ -161,37 +179,65 @@ pub async fn page(db: &TenantDb, filter: &Filter, me: &str) -> Result<QueuePage>
             rows.push(QueueRow { event, event_count: 1, event_ids, waiting_reports, seen_at });
         }
     } else {
-        let statement = filtered!(
-            filter,
-            "campaign, COUNT(*), CAST(SUM(waiting_reports) AS BIGINT), MAX(seen_at), COUNT(*) OVER ()",
-            "GROUP BY campaign
-             ORDER BY $13 AND MAX(waiting_reports) > 0 DESC, CASE WHEN $13 THEN MAX(severity) END DESC, MAX(seen_at) DESC, MAX(id) DESC
-             LIMIT $14 OFFSET $15",
-            by_priority,
-            PAGE_ROWS,
-            offset
-        );
-        let campaigns: Vec<(String, i64, i64, Time, i64)> = db.all(statement).await?;
-        for (campaign, event_count, waiting_reports, seen_at, total) in campaigns {
-            total_rows = total;
-            let members = filtered!(
-                filter,
-                "id",
-                "AND campaign = $13 ORDER BY waiting_reports DESC, severity DESC, id LIMIT $14",
-                campaign,
-                MAX_EVENTS
-            );
-            let event_ids: Vec<Id> = db.column(members).await?;
-            // A colleague may have closed them all meanwhile.
-            if let Some(&first) = event_ids.first() {
-                rows.push(QueueRow { event: find(db, first).await?, event_count, event_ids, waiting_reports, seen_at });
-            }
+        for head in heads(db, filter, PAGE_ROWS, offset).await? {
+            total_rows = head.total;
+            rows.extend(head.into_row(db, filter).await?);
         }
     }
     Ok(QueuePage { rows, total_rows, page_size: PAGE_ROWS, counts: counts(db, me).await? })
 }
 
-async fn counts(db: &TenantDb, me: &str) -> Result<QueueCounts> {
+/// A campaign's place in the queue.
+#[derive(sqlx_macros::FromRow)]
+pub(super) struct Head {
+    campaign: String,
+    event_count: i64,
+    reports: i64,
+    gravest: i64,
+    last_seen_at: Time,
+    last_id: Id,
+    /// How many campaigns pass the filter.
+    pub total: i64,
+}
+
+pub(super) async fn heads(db: &TenantDb, filter: &Filter, limit: usize, offset: usize) -> Result<Vec<Head>> {
+    let statement = filtered!(
+        filter,
+        "campaign, COUNT(*) AS event_count, CAST(SUM(waiting_reports) AS BIGINT) AS reports, MAX(severity) AS gravest,
+         MAX(seen_at) AS last_seen_at, MAX(id) AS last_id, COUNT(*) OVER () AS total",
+        "GROUP BY campaign
+         ORDER BY $13 AND MAX(waiting_reports) > 0 DESC, CASE WHEN $13 THEN MAX(severity) END DESC, MAX(seen_at) DESC, MAX(id) DESC
+         LIMIT $14 OFFSET $15",
+        filter.is_by_priority(),
+        limit,
+        offset
+    );
+    Ok(db.all(statement).await?)
+}
+
+impl Head {
+    /// The greater comes first, as in [`heads`].
+    pub fn rank(&self, filter: &Filter) -> (Option<(bool, i64)>, Time, Id) {
+        (filter.is_by_priority().then_some((self.reports > 0, self.gravest)), self.last_seen_at, self.last_id)
+    }
+
+    pub async fn into_row(self, db: &TenantDb, filter: &Filter) -> Result<Option<QueueRow>> {
+        let Self { campaign, event_count, reports: waiting_reports, last_seen_at: seen_at, .. } = self;
+        let members = filtered!(
+            filter,
+            "id",
+            "AND campaign = $13 ORDER BY waiting_reports DESC, severity DESC, id LIMIT $14",
+            campaign,
+            MAX_EVENTS
+        );
+        let event_ids: Vec<Id> = db.column(members).await?;
+        // A colleague may have closed them all meanwhile.
+        let Some(&first) = event_ids.first() else { return Ok(None) };
+        Ok(Some(QueueRow { event: find(db, first).await?, event_count, event_ids, waiting_reports, seen_at }))
+    }
+}
+
+pub(super) async fn counts(db: &TenantDb, me: &str) -> Result<QueueCounts> {
     let statement = sql!(
         "SELECT COUNT(DISTINCT campaign) AS open, COUNT(DISTINCT CASE WHEN waiting_reports > 0 THEN campaign END) AS reported,
                 COUNT(DISTINCT CASE WHEN assignee = $1 THEN campaign END) AS mine,

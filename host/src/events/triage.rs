@@ -50,6 +50,7 @@ pub async fn assignees(db: &TenantDb, caller: &Actor) -> Result<Vec<String>> {
         |role_id: &str| roles::find(role_id).is_ok_and(|role| role.permissions.contains(&Permission::ManageEvents));
     let members = members::list(db).await?.into_iter().filter(|member| can_triage(&member.role_id));
     let mut addresses: Vec<_> = members.map(|member| member.email).collect();
+    addresses.extend(crate::msp::technicians::with_access_to(db).await?.into_iter().map(|technician| technician.email));
     if caller.kind == ActorKind::Operator && !addresses.contains(&caller.name) {
         addresses.push(caller.name.clone());
     }

@@ -153,6 +153,7 @@ impl Entry<'_> {
     fn note(&self, is_applied: bool, effect: &str) -> AppliedException {
         let note = match self.kind.value_kind {
             ValueKind::OnlyFileType => "Its file type is not among those that are let through.".to_owned(),
+            _ if self.exception.is_shared => format!("The MSP’s block list ({}){effect}.", self.exception.value),
             kind => format!("The exception “{}” ({}){effect}.", self.kind.label, self.exception.shown_value(kind)),
         };
         AppliedException { id: self.exception.id, list: *self.exception.list, is_applied, note }

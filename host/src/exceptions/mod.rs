@@ -16,7 +16,7 @@ use postern_store::{Id, Json, TenantDb, TenantTx, Time, sql, words};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
-pub use value::{accepted_hashes, address_or_domain};
+pub use value::{accepted_hashes, address_or_domain, plain_value};
 
 use crate::{
     access::secrets,
@@ -124,6 +124,10 @@ pub struct Exception {
     /// How many results it has changed.
     pub hits: i64,
     pub last_hit_at: Option<Time>,
+    /// Whether it stands for an entry of an MSP's block list, and so is no row of the tenant's.
+    #[serde(skip)]
+    #[sqlx(skip)]
+    pub is_shared: bool,
 }
 
 /// Whether a value was typed, or read from a scanned file.
@@ -194,6 +198,7 @@ pub fn check<'a>(
         expires_at: draft.expires_at,
         hits: 0,
         last_hit_at: None,
+        is_shared: false,
     };
     Ok((exception, kind))
 }

@@ -103,7 +103,7 @@ impl Values {
                 for (draft, (checked, _)) in drafts.filter_map(|draft| {
                     Some((draft.clone(), super::check(tenant, &tool.id, &draft, Source::Scanned).ok()?))
                 }) {
-                    let mut stored = tenant.exceptions.get(&tool.id).into_iter().flatten();
+                    let mut stored = tenant.exceptions.get(&tool.id).into_iter().flatten().filter(|one| !one.is_shared);
                     let existing = stored.find(|stored| {
                         (&stored.exception_type, &stored.list, &stored.value)
                             == (&checked.exception_type, &checked.list, &checked.value)

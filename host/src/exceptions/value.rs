@@ -56,6 +56,21 @@ pub fn normalise(
     Ok((value, payload))
 }
 
+/// A sender, a domain, a URL or a hash, apart from any tenant's tools and flags.
+pub fn plain_value(kind: ValueKind, typed: &str) -> Result<String> {
+    let typed = typed.trim();
+    let value = match kind {
+        ValueKind::Hash => hash(typed, (true, true))?,
+        ValueKind::Url => url(&refang(typed)).ok_or_else(|| invalid(&format!("{typed:?} is not a URL.")))?,
+        ValueKind::Domain => host(typed)?,
+        _ => address_or_domain(typed)?,
+    };
+    if value.len() > MAX_VALUE_BYTES {
+        return Err(invalid(&format!("A value has at most {MAX_VALUE_BYTES} characters.")));
+    }
+    Ok(value)
+}
+
 fn invalid(detail: &str) -> Error {
     Error::invalid("invalid_value", detail)
 }

@@ -106,7 +106,7 @@ impl Gateway {
     }
 }
 
-fn is_among(client: IpAddr, networks: &[String]) -> bool {
+pub fn is_among(client: IpAddr, networks: &[String]) -> bool {
     networks.iter().filter_map(|network| parse_network(network)).any(|network| network.contains(&client))
 }
 
@@ -134,7 +134,7 @@ pub fn parse_hop(typed: &str) -> Result<String> {
     })
 }
 
-fn checked_networks(typed: &[String]) -> Result<Vec<String>> {
+pub fn checked_networks(typed: &[String]) -> Result<Vec<String>> {
     let invalid = |detail: String| Error::invalid("invalid_network", detail);
     if typed.len() > MAX_NETWORKS {
         return Err(invalid(format!("A list can hold at most {MAX_NETWORKS} networks.")));
@@ -172,6 +172,9 @@ pub async fn update(node: &Node, tenant: &TenantContext, actor: &Actor, mut sett
     settings.authority = settings.authority.filter(|pem| !pem.trim().is_empty());
     if let Some(Err(error)) = settings.authority.as_deref().map(tls::parse_certificates) {
         return Err(Error::invalid("invalid_certificate", format!("The authority is unusable: {}.", error.message)));
+    }
+    if settings.is_enabled && !saved.is_enabled {
+        tenants::domains::check_unshared(&node.store.tenant(tenant.id), actor, &tenant.config.domains).await?;
     }
     let mut tx = node.store.tenant(tenant.id).begin().await?;
     write(&mut tx, actor, &settings).await?;

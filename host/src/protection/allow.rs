@@ -94,7 +94,7 @@ async fn rehearse(node: &Node, db: &TenantDb, email: Id, sender: &str, plan: &Al
         let (new, _) = exceptions::check(&tenant, &one.tool, &one.draft, Source::Scanned)?;
         let own = tenant.exceptions.entry(one.tool.clone()).or_default();
         // Saving it would take the same value off the block list.
-        own.retain(|old| old.value != new.value);
+        own.retain(|old| old.is_shared || old.value != new.value);
         own.push(new);
     }
     let may_send_encrypted = exceptions::allows_passwords_from(&tenant, sender);

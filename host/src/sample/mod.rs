@@ -55,7 +55,7 @@ pub async fn add_once(node: &Arc<Node>) -> Result<usize> {
     }
     // One that is there already was interrupted half-filled.
     for tenant in tenants::list(&deployment).await?.iter().filter(|tenant| tenant.is_sample) {
-        tenants::delete(node, &actor, tenant).await?;
+        tenants::delete(node, &actor, tenant, true).await?;
     }
 
     let file = Samples::get("tenant.toml").context("the sample has no tenant.toml")?;

@@ -98,6 +98,7 @@ pub async fn update(db: &TenantDb, actor: &Actor, mut config: TenantConfig) -> R
     if let Some(color) = config.brand.accent_color.as_ref().filter(|color| !is_color(color)) {
         return Err(Error::invalid("invalid_color", format!("{color:?} is not a colour such as #0f766e.")));
     }
+    super::domains::check_added(db, actor, &config.domains).await?;
     let mut tx = db.begin().await?;
     tx.execute(sql!(
         "UPDATE tenants SET flags = $1, brand = $2, trusted_hops = $3 WHERE id = $tenant",

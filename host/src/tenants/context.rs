@@ -9,7 +9,7 @@ use postern_plugin_sdk::Direction;
 use postern_registry::Tool;
 use postern_store::{Id, Json, sql};
 
-use super::{Brand, Flags, TenantConfig};
+use super::{Brand, Flags, TenantConfig, terms::Terms, training::TrainingConfig};
 use crate::{
     address,
     cache::Cache,
@@ -49,6 +49,8 @@ pub struct TenantContext {
     /// Where its people forward what they suspect.
     pub report_address: Option<String>,
     pub policies: Policies,
+    pub terms: Terms,
+    pub training: TrainingConfig,
 }
 
 impl TenantContext {
@@ -71,6 +73,8 @@ impl TenantContext {
             policies: Policies::default(),
             partners: PartnerCache::default(),
             report_address: None,
+            terms: Terms::default(),
+            training: TrainingConfig::default(),
         }
     }
 
@@ -154,14 +158,13 @@ impl ContextCache {
         if let Some(cached) = cached() {
             return Ok(cached);
         }
-        let domains =
-            db.column(sql!("SELECT domain FROM tenant_domains WHERE tenant_id = $tenant ORDER BY domain")).await?;
+        let domains = super::domains::list(&db).await?;
         let plugins = plugins::apps::enabled(node, &db).await?;
         let mut exceptions: HashMap<_, Vec<_>> = HashMap::new();
         for exception in exceptions::list(&db).await? {
             exceptions.entry(exception.tool.clone()).or_default().push(exception);
         }
-        let context = Arc::new(TenantContext {
+        let mut context = TenantContext {
             id,
             name,
             is_sample,
@@ -176,8 +179,12 @@ impl ContextCache {
             policies: Policies::read(&db).await?,
             partners: PartnerCache::default(),
             report_address: crate::events::settings::read(&db).await?.report_address,
+            terms: db.deployment().optional(Terms::of(id)).await?.ok_or_else(|| Error::not_found("tenant"))?,
+            training: TrainingConfig::read(&db).await?,
             plugins,
-        });
+        };
+        crate::msp::blocks::join_exceptions(node, &mut context).await?;
+        let context = Arc::new(context);
         self.entries().insert(id, context.clone());
         Ok(context)
     }

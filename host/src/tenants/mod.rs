@@ -3,6 +3,13 @@
 pub mod checklist;
 mod config;
 mod context;
+pub mod domains;
+pub mod expiry;
+mod holdings;
+pub mod overview;
+pub mod suspension;
+pub mod terms;
+pub mod training;
 
 pub use config::{Brand, Flags, TenantConfig, update};
 pub use context::{ContextCache, TenantContext};
@@ -106,11 +113,17 @@ pub async fn find(db: &DeploymentDb, name: &str) -> Result<TenantSummary> {
     tenant.ok_or_else(|| Error::not_found(format_args!("tenant as {name:?}")))
 }
 
-/// Deletes the tenant with every row and blob of its own.
-pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary) -> Result<()> {
+/// Deletes the tenant with every row and blob of its own. Only with `is_forced` may that lose held or undelivered mail.
+pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary, is_forced: bool) -> Result<()> {
     let mut tx = node.store.deployment().begin().await?;
+    // Changing a key takes the one lock on PostgreSQL that keeps new mail from arriving between the count and the end.
+    tx.execute(sql!("UPDATE tenants SET name_fold = '/' || name_fold WHERE id = $1", tenant.id)).await?;
+    crate::msp::refuse_with_customers(&mut tx, tenant.id).await?;
+    let mut tx = tx.enter(tenant.id).await?;
+    let lost = holdings::check(&mut tx, &tenant.name, is_forced || tenant.is_sample).await?;
+    let mut tx = tx.leave().await?;
     found(tx.execute(sql!("DELETE FROM tenants WHERE id = $1", tenant.id)).await?, "tenant")?;
-    actor.record_for_operators(&mut tx, "tenant.deleted", &tenant.name, json!({})).await?;
+    actor.record_for_operators(&mut tx, "tenant.deleted", &tenant.name, json!(lost)).await?;
     tx.commit().await?;
     blobs::remove_tenant(&node.store, tenant.id).await?;
     Ok(())

@@ -6,6 +6,7 @@ mod support;
 mod access;
 mod adapters;
 mod cli;
+mod console;
 mod dashboards;
 mod end_users;
 mod engine_limits;

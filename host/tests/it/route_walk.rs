@@ -98,6 +98,8 @@ impl Fixtures {
             ("exceptions", acme.post("/tools/relay/exceptions", exception).await.ok()["ids"][0].clone()),
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
             ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
+            ("blocks", crate::console::plant_shared_block(app, MARK).await),
+            ("technicians", members["members"][0]["id"].clone()),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),
@@ -285,7 +287,7 @@ async fn no_route_serves_a_stranger_or_another_tenant() {
             }
 
             // Without an engine, acme's email is not known to be harmless.
-            let route = Route { uri: format!("{}&confirm=true", route.uri), ..route };
+            let route = Route { uri: format!("{}&confirm=true&force=true", route.uri), ..route };
             let names_acmes = fixtures.ids().any(|id| route.uri.contains(id) || route.body.1.contains(id));
             let (as_globex, as_intruder, as_end_user) =
                 (route.call(&app.globex).await, route.call(&intruder).await, route.call(&end_user).await);

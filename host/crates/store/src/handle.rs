@@ -167,6 +167,12 @@ impl TenantTx {
     pub fn tenant_id(&self) -> Id {
         self.scope.0
     }
+
+    /// Carries on with the same transaction above the tenants.
+    pub async fn leave(mut self) -> Result<DeploymentTx> {
+        self.connection.enter_tenant(row_security_id(Deployment)).await?;
+        Ok(Tx { connection: self.connection, dialect: self.dialect, scope: Deployment })
+    }
 }
 
 impl DeploymentTx {

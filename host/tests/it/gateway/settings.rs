@@ -13,12 +13,21 @@ on_both_databases! {
         assert!(detail.contains("acme.example"), "{detail}");
 
         set_domains(globex, json!(["globex.example", "shared.example"])).await.ok();
-        set_domains(&scene.app.acme, json!(["shared.example"])).await.ok();
+        for taken in ["shared.example", "mail.shared.example"] {
+            set_domains(&scene.app.acme, json!([taken])).await.refused(409, "domain_taken");
+        }
+        let operator = scene.app.operator().await;
+        operator.put("/tenants/acme/domains", json!({ "domains": ["shared.example"] })).await.ok();
+        let shared = operator.get("/tenants/acme").await.ok()["shared_domains"].take();
+        assert_eq!(shared, json!([{ "domain": "shared.example", "tenant": "globex" }]));
         globex.change_gateway(json!({ "is_enabled": true })).await.refused(409, "domain_taken");
         assert_reply(scene.offer(STRANGER, ROBIN, DANA).await, "554 5.7.1");
         assert_reply(scene.offer(STRANGER, ROBIN, "dana@shared.example").await, "250");
 
         scene.change_gateway(json!({ "is_enabled": false })).await.ok();
+        // While both list the domain, neither's admin can take its mail.
+        globex.change_gateway(json!({ "is_enabled": true })).await.refused(409, "domain_taken");
+        operator.put("/tenants/acme/domains", json!({ "domains": ["acme.example"] })).await.ok();
         globex.change_gateway(json!({ "is_enabled": true })).await.ok();
         assert_reply(scene.offer(STRANGER, ROBIN, "dana@shared.example").await, "550 5.3.5");
     }
