@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::TenantContext;
 use crate::{
     access::{members, roles},
-    app_store::licenses,
+    app_store::licenses::{self, LicenseType},
     audit::Actor,
     error::Result,
     mailer::{self, Mail},
@@ -41,7 +41,9 @@ fn latest_warning(days_left: u32) -> Option<u32> {
 
 /// What has ended or is due a warning, earliest first.
 pub async fn near(db: &TenantDb, tenant: &TenantContext, now: Time) -> Result<Vec<Expiry>> {
-    let licensed = licenses::all(db).await?.into_iter().map(|(app, license)| (Some(app), license.expiry));
+    let mut licenses = licenses::all(db).await?;
+    licenses.retain(|_, license| license.license_type != LicenseType::ContactSupport);
+    let licensed = licenses.into_iter().map(|(app, license)| (Some(app), license.expiry));
     let describe = |(app_id, ends_at): (Option<String>, Option<Time>)| {
         let (ends_at, days_left) = (ends_at?, days_left(ends_at?, now));
         let what = app_id.as_ref().map_or("The trial".to_owned(), |app| {

@@ -39,6 +39,7 @@ pub struct Terms {
 
 /// As it is read and written.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[schema(as = TenantPlan)]
 pub struct Plan {
     /// Whether its provider runs its protection, so that its own members and tokens cannot change policies or apps.
     #[serde(rename = "isManagedService")]

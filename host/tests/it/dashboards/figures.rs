@@ -120,7 +120,9 @@ async fn every_figure_is_what_its_query_counts() {
         assert_eq!(statistics["apps"]["mirror"]["file_exposures"], json!({ "private": 1 }));
 
         let all = tenants::list(&app.node.store.deployment()).await.unwrap();
-        tenants::delete(&app.node, &Actor::system(), all.iter().find(|one| one.id == acme.id).unwrap()).await.unwrap();
+        tenants::delete(&app.node, &Actor::system(), all.iter().find(|one| one.id == acme.id).unwrap(), true)
+            .await
+            .unwrap();
         assert_eq!(counts(&checked(&app.globex, MARCH).await["trends"][0]["outcomes"]), json!([["clean", 1]]));
     }
 }
