@@ -4,6 +4,7 @@ import { Navigate } from 'react-router';
 import { useSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { readPreference } from '../lib/preferences';
+import { mspEntries } from '../msp/screens';
 import { portalPath } from '../portal/path';
 import { tenantPath, useTenant } from '../tenant/context';
 import { TENANT_SCREENS } from './screens';
@@ -31,6 +32,8 @@ export function Home() {
 /** A member whose role has no screen gets their own held mail. */
 export function TenantHome() {
   const tenant = useTenant();
+  const [inMsp] = mspEntries(tenant, useSession().tenants);
+  if (inMsp && tenant.standing.is_msp) return <Navigate to={inMsp.to} replace />;
   const first = TENANT_SCREENS.find(({ nav, permission }) => nav && tenant.can(permission));
   return <Navigate to={first ? tenant.path(first.path) : portalPath(tenant.name)} replace />;
 }

@@ -29,16 +29,19 @@ export function RequireOperator() {
 }
 
 export function RequireTenant() {
-  return use(TenantContext) ? (
-    <Outlet />
-  ) : (
-    <NotFound>There is no such tenant, or you are not one of its members.</NotFound>
-  );
+  const tenant = use(TenantContext);
+  const { account } = useSession();
+  if (tenant?.standing.suspension && !account.is_operator) return <Forbidden>{tenant.standing.suspension}</Forbidden>;
+  return tenant ? <Outlet /> : <NotFound>There is no such tenant, or you are not one of its members.</NotFound>;
 }
 
 export function RequirePermission({ permission }: { permission: Permission }) {
   const tenant = useTenant();
   if (tenant.can(permission)) return <Outlet />;
+  if (tenant.standing.withheld.includes(permission)) {
+    const whose = tenant.standing.technician_of ? 'own admins' : 'provider, as it is a managed service';
+    return <Forbidden>{`It is for the tenant’s ${whose}.`}</Forbidden>;
+  }
   return (
     <Forbidden>{`Your role in ${tenant.name} does not include it. An administrator can change your role.`}</Forbidden>
   );

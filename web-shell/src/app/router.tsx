@@ -1,6 +1,7 @@
 import { createBrowserRouter, Outlet, ScrollRestoration, type RouteObject } from 'react-router';
 import { RequireSession } from '../auth/RequireSession';
 import { Frame } from '../layout/Frame';
+import { MSP_SCREENS } from '../msp/screens';
 import { BrandProvider } from './brand';
 import { Crash } from './Crash';
 import { RequireOperator, RequirePermission, RequireTenant } from './guards';
@@ -35,6 +36,7 @@ const framed: RouteObject[] = [
         element: <RequirePermission permission={screen.permission} />,
         children: [lazy(screen)],
       })),
+      ...MSP_SCREENS.map(lazy),
       { path: '*', element: <NotFound /> },
     ],
   },

@@ -7,6 +7,7 @@ import {
   ChartColumn,
   Earth,
   File,
+  Handshake,
   History,
   KeyRound,
   Layers,
@@ -213,6 +214,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../events/SettingsPage'),
   },
   {
+    path: 'settings/plan',
+    permission: 'policies.read',
+    nav: { label: 'Plan and training', icon: Handshake, group: 'Settings' },
+    load: () => import('../settings/ServicePage'),
+  },
+  {
     path: 'settings/tokens',
     permission: 'tokens.manage',
     nav: { label: 'API tokens', icon: KeyRound, group: 'Settings' },
@@ -236,6 +243,7 @@ export const TENANT_SCREENS: TenantScreen[] = [
 export const OPERATOR_SCREENS: Screen[] = [
   { path: 'start', nav: { label: 'Get started', icon: ListChecks }, load: () => import('../operator/ChecklistPage') },
   { path: 'tenants', nav: { label: 'Tenants', icon: Network }, load: () => import('../operator/TenantsPage') },
+  { path: 'tenants/:name/:tab?', load: () => import('../operator/tenant/TenantPage') },
   {
     path: 'deployment',
     nav: { label: 'Deployment', icon: Server },

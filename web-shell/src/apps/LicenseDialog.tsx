@@ -23,7 +23,10 @@ export function LicenseDialog({ app, onClose }: { app: App; onClose: () => void 
       onSubmit={(value) => save.mutate(value)}
       onClose={onClose}
     >
-      <Text color="fg.muted">It labels and orders the app in this tenant’s store. It never stops the app.</Text>
+      <Text color="fg.muted">
+        It labels and orders the app in this tenant’s store, and admins are warned before its last day. It never stops
+        the app.
+      </Text>
       <FormField label="Type">
         <Select name="type" size="sm" options={OPTIONS} defaultValue={license_type} />
       </FormField>

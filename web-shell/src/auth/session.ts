@@ -5,11 +5,21 @@ import { hasStatus } from '../api/errors';
 import { queryClient, SESSION_KEY } from '../api/queryClient';
 import type { Session } from '../api/types';
 
+/** A tenant's plan or its suspension can take permissions from a role. */
+function withPermissionsInForce(session: Session): Session {
+  const tenants = session.tenants.map((tenant) => {
+    const { suspension, withheld } = tenant.standing;
+    const held = suspension && !session.account.is_operator ? [] : tenant.permissions;
+    return { ...tenant, permissions: held.filter((permission) => !withheld.includes(permission)) };
+  });
+  return { ...session, tenants };
+}
+
 async function fetchSession(): Promise<Session | null> {
   try {
     const session = await unwrap(globalApi.GET('/api/v1/auth/session'));
     setCsrfToken(session.csrf_token);
-    return session;
+    return withPermissionsInForce(session);
   } catch (error) {
     if (hasStatus(error, 401)) return null;
     throw error;

@@ -22,6 +22,12 @@ const ENCRYPTION: Record<EmailProfile['encryption_status'], string> = {
   provider: 'By the mail provider',
 };
 
+const TRAINING: Record<Schemas['Training'], string> = {
+  simulation: 'A phishing simulation',
+  unverified: 'Claims to be a simulation, but comes from none of their sources',
+  not_simulation: 'Not a known simulation',
+};
+
 const mailboxes = (list: Schemas['Mailbox'][]) =>
   list.length > 0 && (
     <Stack gap="0.5" maxH="32" overflowY="auto">
@@ -57,6 +63,7 @@ export function EmailFields({ email, hideBcc, source }: EmailFieldsProps) {
       <FieldItem label="Folder">{email.folder_name && <Untrusted>{email.folder_name}</Untrusted>}</FieldItem>
       <FieldItem label="Quarantined">{formatValue(email.isQuarantine)}</FieldItem>
       <FieldItem label="Encryption">{ENCRYPTION[email.encryption_status]}</FieldItem>
+      {email.training && <FieldItem label="Training">{TRAINING[email.training]}</FieldItem>}
       <FieldItem label="Size">
         {formatSize(email.size)}
         {email.attachment_count > 0 && `, with ${formatCount(email.attachment_count, 'attachment')}`}

@@ -16,6 +16,8 @@ const ICONS: Record<string, ReactNode> = {
 interface ColumnOptions {
   rowKey: (row: QueueRow) => string;
   eventPath: (row: QueueRow) => string;
+  /** The queue that lists a campaign's events, if it is not this one. */
+  campaignPath?: (row: QueueRow) => string;
   campaignSearch: (row: QueueRow) => string;
   /** Left out for someone who cannot triage. */
   selection?: { has: (row: QueueRow) => boolean; toggle: (row: QueueRow) => void };
@@ -25,7 +27,13 @@ interface ColumnOptions {
 const repeatsParty = ({ event_type, title, party }: QueueRow['event']) =>
   event_type === 'anomaly' && title.includes(party);
 
-export function queueColumns({ rowKey, eventPath, campaignSearch, selection }: ColumnOptions): Column<QueueRow>[] {
+export function queueColumns({
+  rowKey,
+  eventPath,
+  campaignPath,
+  campaignSearch,
+  selection,
+}: ColumnOptions): Column<QueueRow>[] {
   const tick: Column<QueueRow> = {
     id: 'tick',
     header: '',
@@ -57,7 +65,10 @@ export function queueColumns({ rowKey, eventPath, campaignSearch, selection }: C
             </RowLink>
             {row.event_count > 1 && (
               <Text fontSize="xs" whiteSpace="nowrap">
-                <AppLink to={{ search: campaignSearch(row) }} title="List this campaign’s events">
+                <AppLink
+                  to={{ pathname: campaignPath?.(row), search: campaignSearch(row) }}
+                  title="List this campaign’s events"
+                >
                   {formatCount(row.event_count, 'event')}
                 </AppLink>
               </Text>

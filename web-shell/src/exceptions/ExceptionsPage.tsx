@@ -3,6 +3,7 @@ import { ListFilter } from 'lucide-react';
 import { Link, useParams } from 'react-router';
 import { unwrap } from '../api/client';
 import { Page } from '../layout/Page';
+import { SharedBlocksNotice } from '../msp/SharedBlocksNotice';
 import { useTenant, useTenantQuery } from '../tenant/context';
 import { ToolExceptions } from './ToolExceptions';
 
@@ -16,6 +17,7 @@ export default function ExceptionsPage() {
         title="Exceptions"
         description="Each affects only its own engine. The most specific one wins, and a block wins a tie."
       />
+      <SharedBlocksNotice />
       <QueryBoundary query={query} lines={6}>
         {({ tools }) => {
           const current = wanted ? tools.find(({ tool }) => tool === wanted) : tools[0];

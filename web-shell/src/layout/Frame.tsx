@@ -10,6 +10,7 @@ import { openTenant, TenantContext } from '../tenant/context';
 import { Logo } from './Logo';
 import { SampleBanner } from './SampleBanner';
 import { Sidebar } from './Sidebar';
+import { StandingBanner } from './StandingBanner';
 
 /** The navigation around every signed-in page. */
 export function Frame() {
@@ -78,6 +79,7 @@ export function Frame() {
         <Box as="main" id="content" flex="1" minW="0">
           {tenant?.is_sample && <SampleBanner />}
           <TenantContext key={tenant?.name} value={tenant}>
+            {tenant && <StandingBanner />}
             <Outlet />
           </TenantContext>
         </Box>

@@ -3,6 +3,7 @@ import { NavLink } from 'react-router';
 import type { Membership } from '../api/types';
 import { OPERATOR_SCREENS, TENANT_SCREENS, type Screen } from '../app/screens';
 import { useSession } from '../auth/session';
+import { mspEntries } from '../msp/screens';
 import { QuickSearchButton } from '../query/search/QuickSearchButton';
 import { tenantPath } from '../tenant/context';
 import { AccountMenu } from './AccountMenu';
@@ -37,7 +38,8 @@ function entriesFor(membership: Membership | undefined, isOperator: boolean): En
 }
 
 export function Sidebar({ membership }: { membership?: Membership }) {
-  const entries = entriesFor(membership, useSession().account.is_operator);
+  const { account, tenants } = useSession();
+  const entries = [...mspEntries(membership, tenants), ...entriesFor(membership, account.is_operator)];
   const groups = [...new Set(entries.map(({ group }) => group))];
   return (
     <>

@@ -22,6 +22,7 @@ export function TenantSwitcher({ current }: { current: Membership }) {
             <Text truncate>{current.name}</Text>
             <Text truncate fontSize="xs" fontWeight="normal" color="fg.muted">
               {current.role_name}
+              {current.standing.technician_of && ' (technician)'}
             </Text>
           </Box>
           {current.is_sample && <SampleBadge />}
@@ -31,12 +32,13 @@ export function TenantSwitcher({ current }: { current: Membership }) {
       <Portal>
         <Menu.Positioner>
           <Menu.Content minW="48" maxW="sm">
-            {tenants.map(({ name, is_sample }) => (
+            {tenants.map(({ name, is_sample, standing }) => (
               <Menu.Item key={name} value={name}>
                 <Text flex="1" truncate>
                   {name}
                 </Text>
                 {is_sample && <SampleBadge />}
+                {standing.suspension && <Badge colorPalette="red">Suspended</Badge>}
                 {name === current.name && <Check />}
               </Menu.Item>
             ))}

@@ -1,6 +1,8 @@
-import { FormDialog, Text, TextField, type FormValues } from '@postern/ui';
+import { CheckboxField, FormDialog, Text, TextField, type FormValues } from '@postern/ui';
 import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
 import { globalApi, unwrap } from '../api/client';
+import { ApiError } from '../api/errors';
 import { queryClient } from '../api/queryClient';
 import { refreshSession } from '../auth/session';
 import { InvitationLink } from '../lib/InvitationLink';
@@ -64,17 +66,26 @@ export function DeleteTenantDialog({
   name,
   isSample,
   onClose,
+  onDeleted,
 }: {
   name: string;
   isSample: boolean;
   onClose: () => void;
+  onDeleted?: () => unknown;
 }) {
+  // Forcing is offered only after the server has said how much would be lost.
+  const [holdsMail, setHoldsMail] = useState(false);
   const remove = useMutation({
-    mutationFn: async (typed: string) => {
-      if (!isSample && typed.trim() !== name) throw new Error(`That is not the name ${name}.`);
-      await unwrap(globalApi.DELETE('/api/v1/tenants/{name}', { params: { path: { name } } }));
+    mutationFn: async (value: FormValues) => {
+      if (!isSample && value('name').trim() !== name) throw new Error(`That is not the name ${name}.`);
+      const params = { path: { name }, query: { force: value('force') !== '' } };
+      await unwrap(globalApi.DELETE('/api/v1/tenants/{name}', { params }));
+    },
+    onError: (error) => {
+      if (error instanceof ApiError && error.code === 'tenant_holds_mail') setHoldsMail(true);
     },
     onSuccess: async () => {
+      await onDeleted?.();
       // A later tenant may take the same name.
       queryClient.removeQueries({ queryKey: ['tenant', name] });
       await refreshOperator();
@@ -87,13 +98,14 @@ export function DeleteTenantDialog({
       submitLabel="Delete tenant"
       destructive
       state={remove}
-      onSubmit={(value) => remove.mutate(value('name'))}
+      onSubmit={(value) => remove.mutate(value)}
       onClose={onClose}
     >
       <Text>
         All of its mail, files, results and settings are deleted, with anything uploaded to it. This cannot be undone.
       </Text>
       {!isSample && <TextField label={`Type ${name} to confirm`} name="name" autoComplete="off" required />}
+      {holdsMail && <CheckboxField name="force" label="Delete it even so, and lose what is held or undelivered" />}
     </FormDialog>
   );
 }

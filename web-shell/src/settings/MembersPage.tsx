@@ -17,6 +17,7 @@ import { refreshSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { ConfirmButton } from '../lib/ConfirmButton';
 import { DialogButton, RowDialogButton } from '../lib/DialogButton';
+import { VisitingTechnicians } from '../msp/VisitingTechnicians';
 import { useTenantMutation, useTenantQuery } from '../tenant/context';
 import { InviteDialog } from './InviteDialog';
 import { RoleField, useRoles } from './roles';
@@ -136,6 +137,7 @@ export default function MembersPage() {
           </>
         )}
       </QueryBoundary>
+      <VisitingTechnicians />
     </Page>
   );
 }
