@@ -25,7 +25,7 @@ async fn run_once(node: &Node) -> Result<()> {
     db.execute(sql!("DELETE FROM invitations WHERE expires_at < $1", now)).await?;
     db.execute(sql!("DELETE FROM sign_in_attempts WHERE expires_at < $1", now)).await?;
     for tenant in tenants::list(&db).await? {
-        tenants::expiry::warn_of_due(node, tenant.id, now).await?;
+        tenants::expiry::warn_of_due(node, &tenant, now).await?;
         blobs::sweep(&node.store.tenant(tenant.id), ORPHAN_GRACE).await?;
         crate::dashboards::tallies::merge(&node.store.tenant(tenant.id)).await?;
         crate::tasks::sweep(&node.store.tenant(tenant.id), now).await?;

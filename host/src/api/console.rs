@@ -46,8 +46,8 @@ struct TenantDetails {
 #[utoipa::path(get, path = "/tenants/{name}", params(("name" = String, Path)), responses((status = OK, body = TenantDetails)))]
 async fn tenant_details(_: Operator, node: State, Path(name): Path<String>) -> Result<Json<TenantDetails>> {
     let db = node.store.deployment();
-    let tenant = node.tenant(tenants::find(&db, &name).await?.id).await?;
-    let overview = overview::read(&node, &tenant).await?;
+    let tenant = tenants::find(&db, &name).await?;
+    let overview = overview::read(&node, tenant.id).await?;
     Ok(Json(TenantDetails { overview, shared_domains: domains::shared(&db, tenant.id).await? }))
 }
 
@@ -109,15 +109,16 @@ struct DeploymentConfig {
 
 /// The tenant's deployment config
 #[utoipa::path(get, path = "/deployment_config", responses((status = OK, body = DeploymentConfig)))]
-async fn read_deployment_config(caller: Caller) -> Result<Json<DeploymentConfig>> {
-    let (db, tenant) = (caller.permit(ReadPolicies)?, &caller.tenant);
+async fn read_deployment_config(caller: Caller, node: State) -> Result<Json<DeploymentConfig>> {
+    caller.permit(ReadPolicies)?;
+    let tenant = &caller.tenant;
     Ok(Json(DeploymentConfig {
         brand_name: tenant.config.brand.name.clone(),
         brand: tenant.config.brand.clone(),
         plan: tenant.terms.plan(),
         graymail_config: tenant.gateway.settings.graymail.clone(),
         training_config: tenant.training.clone(),
-        expiries: expiry::near(db, tenant, Time::now()).await?,
+        expiries: expiry::near(&node, tenant.id, Time::now()).await?,
     }))
 }
 

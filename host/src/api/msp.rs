@@ -89,7 +89,7 @@ struct MspTenants {
 async fn msp_tenants(InEveryTenant(callers): InEveryTenant, node: State) -> Result<Json<MspTenants>> {
     let mut tenants = Vec::new();
     for caller in callers {
-        tenants.push(overview::read(&node, &caller.tenant).await?);
+        tenants.push(overview::read(&node, caller.tenant.id).await?);
     }
     Ok(Json(MspTenants { tenants }))
 }

@@ -11,7 +11,7 @@ use crate::{
     node::Node,
     tenants::{
         self, overview, suspension,
-        terms::{self, DeploymentMode},
+        terms::{self, DeploymentMode, Terms},
     },
 };
 
@@ -105,8 +105,9 @@ impl Upkeep {
 
 impl PlanChanges {
     async fn apply(self, node: &Node, actor: &Actor) -> anyhow::Result<()> {
-        let tenant = node.tenant(tenants::find(&node.store.deployment(), &self.name).await?.id).await?;
-        let mut plan = tenant.terms.plan();
+        let db = node.store.deployment();
+        let tenant = tenants::find(&db, &self.name).await?;
+        let mut plan = Terms::read(&db, tenant.id).await?.plan();
         plan.is_msp = self.msp.unwrap_or(plan.is_msp);
         plan.managed_by = self.managed_by.or(plan.managed_by);
         plan.is_managed_service = self.managed_service.unwrap_or(plan.is_managed_service);

@@ -179,7 +179,7 @@ impl ContextCache {
             policies: Policies::read(&db).await?,
             partners: PartnerCache::default(),
             report_address: crate::events::settings::read(&db).await?.report_address,
-            terms: db.deployment().optional(Terms::of(id)).await?.ok_or_else(|| Error::not_found("tenant"))?,
+            terms: Terms::read(&db.deployment(), id).await?,
             training: TrainingConfig::read(&db).await?,
             plugins,
         };

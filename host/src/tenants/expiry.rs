@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::TenantContext;
+use super::TenantSummary;
 use crate::{
     access::{members, roles},
     app_store::licenses::{self, LicenseType},
@@ -40,14 +40,17 @@ fn latest_warning(days_left: u32) -> Option<u32> {
 }
 
 /// What has ended or is due a warning, earliest first.
-pub async fn near(db: &TenantDb, tenant: &TenantContext, now: Time) -> Result<Vec<Expiry>> {
-    let mut licenses = licenses::all(db).await?;
+pub async fn near(node: &Node, tenant: Id, now: Time) -> Result<Vec<Expiry>> {
+    let db = node.store.tenant(tenant);
+    let trial: Vec<Option<Time>> = db.column(sql!("SELECT trial_ends_at FROM tenants WHERE id = $tenant")).await?;
+    let mut licenses = licenses::all(&db).await?;
     licenses.retain(|_, license| license.license_type != LicenseType::ContactSupport);
     let licensed = licenses.into_iter().map(|(app, license)| (Some(app), license.expiry));
     let describe = |(app_id, ends_at): (Option<String>, Option<Time>)| {
         let (ends_at, days_left) = (ends_at?, days_left(ends_at?, now));
         let what = app_id.as_ref().map_or("The trial".to_owned(), |app| {
-            format!("The licence for {}", tenant.plugin(app).map_or(app, |plugin| &plugin.manifest().label))
+            let built_in = node.catalogue.all().iter().find(|plugin| plugin.id() == app);
+            format!("The licence for {}", built_in.map_or(app, |plugin| &plugin.manifest().label))
         });
         let summary = match days_left {
             0 => format!("{what} has ended"),
@@ -56,15 +59,15 @@ pub async fn near(db: &TenantDb, tenant: &TenantContext, now: Time) -> Result<Ve
         };
         latest_warning(days_left).map(|_| Expiry { app_id, ends_at, days_left, summary })
     };
-    let mut all: Vec<Expiry> = licensed.chain([(None, tenant.terms.trial_ends_at)]).filter_map(describe).collect();
+    let mut all: Vec<Expiry> = licensed.chain(trial.into_iter().map(|end| (None, end))).filter_map(describe).collect();
     all.sort_by_key(|expiry| (expiry.ends_at, expiry.app_id.clone()));
     Ok(all)
 }
 
 /// Gives each warning that is due, once, however many nodes ask. Of several that were missed, only the latest is given.
-pub async fn warn_of_due(node: &Node, tenant: Id, now: Time) -> Result<()> {
-    let (db, tenant) = (node.store.tenant(tenant), node.tenant(tenant).await?);
-    for expiry in near(&db, &tenant, now).await? {
+pub async fn warn_of_due(node: &Node, tenant: &TenantSummary, now: Time) -> Result<()> {
+    let db = node.store.tenant(tenant.id);
+    for expiry in near(node, tenant.id, now).await? {
         let recipients = recipients(&db).await?;
         let mut tx = db.begin().await?;
         let claim = sql!(
@@ -75,14 +78,14 @@ pub async fn warn_of_due(node: &Node, tenant: Id, now: Time) -> Result<()> {
             latest_warning(expiry.days_left).map(i64::from)
         );
         if tx.execute(claim).await? > 0 {
-            warn(&mut tx, &tenant, &expiry, &recipients).await?;
+            warn(&mut tx, tenant, &expiry, &recipients).await?;
         }
         tx.commit().await?;
     }
     Ok(())
 }
 
-async fn warn(tx: &mut TenantTx, tenant: &TenantContext, expiry: &Expiry, recipients: &[String]) -> Result<()> {
+async fn warn(tx: &mut TenantTx, tenant: &TenantSummary, expiry: &Expiry, recipients: &[String]) -> Result<()> {
     let last_day = expiry.ends_at.to_string()[..10].to_owned();
     for recipient in recipients {
         let mail = Mail::new(recipient, format!("{}: {}", tenant.name, expiry.summary))

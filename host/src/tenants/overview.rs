@@ -5,10 +5,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
-    TenantContext,
+    domains,
     expiry::{self, Expiry},
     holdings::{self, Holdings},
-    terms::Plan,
+    terms::{Plan, Terms},
 };
 use crate::{
     error::{Error, Result},
@@ -17,9 +17,6 @@ use crate::{
 
 #[derive(Serialize, ToSchema)]
 pub struct TenantOverview {
-    pub id: Id,
-    pub name: String,
-    pub is_sample: bool,
     pub domains: Vec<String>,
     pub plan: Plan,
     pub suspended_at: Option<Time>,
@@ -33,6 +30,9 @@ pub struct TenantOverview {
 
 #[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
 pub struct TenantHealth {
+    pub id: Id,
+    pub name: String,
+    pub is_sample: bool,
     pub created_at: Time,
     pub members: i64,
     pub open_events: i64,
@@ -48,10 +48,12 @@ pub struct TenantHealth {
     pub last_mail_at: Option<Time>,
 }
 
-pub async fn read(node: &Node, tenant: &TenantContext) -> Result<TenantOverview> {
-    let db = node.store.tenant(tenant.id);
+/// Loads no plugin and opens no secret, so a tenant that is broken in those ways is still listed.
+pub async fn read(node: &Node, tenant: Id) -> Result<TenantOverview> {
+    let (db, terms) = (node.store.tenant(tenant), Terms::read(&node.store.deployment(), tenant).await?);
     let health = sql!(
-        "SELECT created_at, (SELECT COUNT(*) FROM memberships WHERE tenant_id = $tenant) AS members, queue.*,
+        "SELECT id, name, is_sample, created_at, queue.*,
+                (SELECT COUNT(*) FROM memberships WHERE tenant_id = $tenant) AS members,
                 (SELECT COUNT(*) FROM gateway_deliveries WHERE tenant_id = $tenant AND state = 'queued' AND attempts > 0)
                     AS deferred_mail,
                 (SELECT COUNT(*) FROM jobs WHERE tenant_id = $tenant AND run_at IS NULL) AS dead_jobs,
@@ -64,14 +66,11 @@ pub async fn read(node: &Node, tenant: &TenantContext) -> Result<TenantOverview>
          WHERE id = $tenant"
     );
     Ok(TenantOverview {
-        id: tenant.id,
-        name: tenant.name.clone(),
-        is_sample: tenant.is_sample,
-        domains: tenant.config.domains.clone(),
-        plan: tenant.terms.plan(),
-        suspended_at: tenant.terms.suspended_at,
-        suspension_reason: tenant.terms.suspension_reason.clone(),
-        expiries: expiry::near(&db, tenant, Time::now()).await?,
+        domains: domains::list(&db).await?,
+        plan: terms.plan(),
+        suspended_at: terms.suspended_at,
+        suspension_reason: terms.suspension_reason,
+        expiries: expiry::near(node, tenant, Time::now()).await?,
         holdings: db.one(holdings::statement()).await?,
         health: db.optional(health).await?.ok_or_else(|| Error::not_found("tenant"))?,
     })
@@ -80,7 +79,7 @@ pub async fn read(node: &Node, tenant: &TenantContext) -> Result<TenantOverview>
 pub async fn all(node: &Node) -> Result<Vec<TenantOverview>> {
     let mut overviews = Vec::new();
     for tenant in super::list(&node.store.deployment()).await? {
-        match async { read(node, &*node.tenant(tenant.id).await?).await }.await {
+        match read(node, tenant.id).await {
             // It has just been deleted.
             Err(Error::Refused { code: "not_found", .. }) => {}
             overview => overviews.push(overview?),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use postern_store::{Id, Statement, Time, sql, words};
+use postern_store::{DeploymentDb, Id, Statement, Time, sql, words};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -57,7 +57,11 @@ pub struct Plan {
 }
 
 impl Terms {
-    pub(super) fn of(tenant: Id) -> Statement {
+    pub async fn read(db: &DeploymentDb, tenant: Id) -> Result<Self> {
+        db.optional(Self::of(tenant)).await?.ok_or_else(|| Error::not_found("tenant"))
+    }
+
+    fn of(tenant: Id) -> Statement {
         sql!(
             "SELECT t.is_msp, t.managed_by, m.name AS msp_name, t.is_managed_service, t.trial_ends_at, t.suspended_at,
                     t.suspension_reason

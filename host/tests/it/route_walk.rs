@@ -78,6 +78,11 @@ impl Fixtures {
         acme.catch_up().await;
         let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
         let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
+        // Both admins will save this domain, which neither could add after the other.
+        for tenant in [acme, &app.globex] {
+            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
+            tenant.db.execute(sql!(text)).await.unwrap();
+        }
         let by_collection = vec![
             ("copies", copy),
             ("items", acme.item_id(MARK).await.into()),

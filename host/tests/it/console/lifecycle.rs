@@ -55,13 +55,22 @@ on_both_databases! {
         assert_eq!(each(&overview["expiries"], "/summary").last(), Some(&"The trial has ended"));
         assert!(operator.delete("/tenants/acme").await.refused(409, "tenant_holds_mail").contains("held emails: 1,"));
 
+        for (is_suspended, digested) in [(true, 0), (false, 1)] {
+            operator.put("/tenants/acme/suspension", json!({ "is_suspended": is_suspended })).await.ok();
+            within(&operator, "acme").post("/end-users/digest", Value::Null).await.ok();
+            let count = async |text: &'static str| acme.db.scalar::<i64>(sql!(text)).await.unwrap();
+            let pending = "SELECT COUNT(*) FROM jobs WHERE tenant_id = $tenant AND kind = 'digests'";
+            eventually("the digests are written", async || (count(pending).await == 0).then_some(())).await;
+            assert_eq!(count("SELECT COUNT(*) FROM digested_copies WHERE tenant_id = $tenant").await, digested);
+        }
+        operator.put("/tenants/acme/suspension", json!({ "is_suspended": true })).await.ok();
         let release = json!({ "entity_ids": [held], "entity_type": "email", "data": { "name": "restore" } });
         within(&operator, "acme").post("/manual_actions", release).await.ok();
         next_hop.wait_for(|mail| mail.subject() == "Harmful").await;
         operator.put("/tenants/acme/suspension", json!({ "is_suspended": false })).await.ok();
         admin.get("/events").await.ok();
         dana.get("/portal/messages").await.ok();
-        assert_eq!(actors_of(acme, "tenant.resumed").await, ["operator op@host.example"]);
+        assert_eq!(actors_of(acme, "tenant.resumed").await, ["operator op@host.example"; 2]);
 
         next_hop.refuse("*", "451 4.3.0 Later");
         send(mail("Stuck")).await;

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use postern::tenants::expiry;
+use postern::tenants::{self, expiry};
 use postern_store::{Json, Time};
 
 use super::*;
@@ -35,9 +35,9 @@ on_both_databases! {
             assert_eq!(config[name], value, "{name}");
         }
 
-        let start = Time::now();
+        let (start, summary) = (Time::now(), tenants::find(&app.node.store.deployment(), "acme").await.unwrap());
         let warn_on = async |day: u32| {
-            let node = || expiry::warn_of_due(&app.node, acme.id, start + DAY * day);
+            let node = || expiry::warn_of_due(&app.node, &summary, start + DAY * day);
             tokio::try_join!(node(), node()).unwrap();
         };
         warn_on(9).await;
