@@ -24,7 +24,8 @@ export function Home() {
   const { account, tenants } = useSession();
   const real = tenants.find(({ is_sample }) => !is_sample);
   if (account.is_operator && !real) return <Navigate to="/operator/start" replace />;
-  const tenant = tenants.find(({ name }) => name === readPreference('tenant')) ?? real ?? tenants[0];
+  const msp = tenants.find(({ standing }) => standing.is_msp);
+  const tenant = tenants.find(({ name }) => name === readPreference('tenant')) ?? msp ?? real ?? tenants[0];
   if (tenant) return <Navigate to={tenantPath(tenant.name)} replace />;
   return <Nothing>Your account belongs to no tenant. Ask an administrator for an invitation.</Nothing>;
 }

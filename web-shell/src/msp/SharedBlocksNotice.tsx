@@ -10,9 +10,10 @@ export function SharedBlocksNotice() {
   const list = useSharedBlocks().data;
   if (!list?.entries.length) return null;
   return (
-    <Notice action={<AppLink to={tenant.path('msp/blocks')}>See the list</AppLink>}>
+    <Notice>
       The shared block list of {list.managed_by ?? tenant.name} applies here too, with{' '}
-      {formatCount(list.entries.length, 'entry', 'entries')}.
+      {formatCount(list.entries.length, 'entry', 'entries')}.{' '}
+      <AppLink to={tenant.path('msp/blocks')}>See the list</AppLink>
     </Notice>
   );
 }

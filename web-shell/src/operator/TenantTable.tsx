@@ -19,7 +19,7 @@ import { Concerns, concernsOf, TenantBadges, type TenantOverview } from './Tenan
 const VIEWS = [
   { value: '', label: 'All tenants', has: () => true },
   { value: 'trouble', label: 'In trouble', has: (tenant: TenantOverview) => concernsOf(tenant).length > 0 },
-  { value: 'grave', label: 'With grave events', has: (tenant: TenantOverview) => tenant.grave_events > 0 },
+  { value: 'grave', label: 'With high severity', has: (tenant: TenantOverview) => tenant.grave_events > 0 },
   { value: 'trial', label: 'On trial', has: (tenant: TenantOverview) => tenant.plan.deploymentMode === 'poc' },
   { value: 'suspended', label: 'Suspended', has: (tenant: TenantOverview) => !!tenant.suspended_at },
 ];
@@ -50,14 +50,14 @@ const columns = (pathOf: (name: string) => string): Column<TenantOverview>[] => 
   {
     id: 'events',
     header: 'Open events',
-    width: '8rem',
+    width: '9.5rem',
     align: 'end',
     cell: ({ open_events, grave_events }) => (
       <>
         {open_events.toLocaleString()}
         {grave_events > 0 && (
           <Text fontSize="xs" color="fg.error">
-            {grave_events.toLocaleString()} grave
+            {grave_events.toLocaleString()} high or critical
           </Text>
         )}
       </>

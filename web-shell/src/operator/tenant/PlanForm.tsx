@@ -13,7 +13,7 @@ const MODES = [
   { value: 'poc', label: 'Trial (proof of concept)' },
 ];
 
-function MspField({ current }: { current: string }) {
+function MspField({ value, onChange }: { value: string; onChange: (name: string) => void }) {
   const own = useTenant().name;
   return (
     <QueryBoundary query={useTenants()} lines={1}>
@@ -25,7 +25,13 @@ function MspField({ current }: { current: string }) {
             label="Managed by"
             help="That MSP’s block list applies here, and it can grant its technicians access. A change ends their access."
           >
-            <Select name="managed_by" size="sm" width="18rem" options={options} defaultValue={current} />
+            <Select
+              size="sm"
+              width="18rem"
+              options={options}
+              value={value}
+              onChange={({ target }) => onChange(target.value)}
+            />
           </FormField>
         );
       }}
@@ -37,6 +43,7 @@ export function PlanForm({ plan }: { plan: Plan }) {
   const { api } = useTenant();
   const [isTrial, setIsTrial] = useState(plan.deploymentMode === 'poc');
   const [isMsp, setIsMsp] = useState(plan.is_msp);
+  const [msp, setMsp] = useState(plan.managed_by ?? '');
   const save = useOperatorChange((body: Plan) => unwrap(api.PUT('/api/v1/deployment_config', { body })));
   return (
     <Form
@@ -46,7 +53,7 @@ export function PlanForm({ plan }: { plan: Plan }) {
           deploymentMode: isTrial ? 'poc' : 'production',
           pocExpiresInDays: isTrial ? Number(value('days')) : null,
           is_msp: isMsp,
-          managed_by: value('managed_by') || null,
+          managed_by: isMsp ? null : msp || null,
           isManagedService: value('managed_service') !== '',
         })
       }
@@ -88,7 +95,7 @@ export function PlanForm({ plan }: { plan: Plan }) {
             defaultChecked={plan.is_msp}
             onChange={({ target }) => setIsMsp(target.checked)}
           />
-          {!isMsp && <MspField current={plan.managed_by ?? ''} />}
+          {!isMsp && <MspField value={msp} onChange={setMsp} />}
           <CheckboxField
             name="managed_service"
             label="Managed service"
