@@ -13,7 +13,7 @@ export const useTenants = () =>
   useQuery({ queryKey: ['operator', 'tenants'], queryFn: () => unwrap(globalApi.GET('/api/v1/tenants')) });
 
 /** An operator's change to the tenant in context, which the console and the tenant's own screens both show. */
-export function useOperatorChange<Input>(change: (input: Input) => Promise<unknown>, onSuccess?: () => void) {
+export function useOperatorChange<Input = void>(change: (input: Input) => Promise<unknown>, onSuccess?: () => void) {
   const { refresh } = useTenant();
   return useMutation({
     mutationFn: change,

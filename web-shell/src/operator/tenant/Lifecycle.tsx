@@ -49,7 +49,7 @@ function Choice({ button, children }: { button: ReactNode; children: ReactNode }
 export function Lifecycle({ tenant }: { tenant: TenantOverview }) {
   const { name, suspended_at, suspension_reason } = tenant;
   const navigate = useNavigate();
-  const resume = useOperatorChange<void>(() => setSuspension(name, false));
+  const resume = useOperatorChange(() => setSuspension(name, false));
   const resumeButton = (
     <Button loading={resume.isPending} onClick={() => resume.mutate()}>
       Resume
