@@ -30,6 +30,7 @@ pub mod logins;
 pub mod mailer;
 pub mod maintenance;
 pub mod monitoring;
+pub mod msp;
 pub mod node;
 pub mod outbound;
 pub mod plugins;

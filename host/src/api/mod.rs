@@ -8,6 +8,7 @@ mod caller;
 mod classification;
 pub mod clients;
 mod connections;
+mod console;
 mod content;
 mod dashboards;
 mod deployment;
@@ -30,6 +31,7 @@ mod logins;
 mod mail_pages;
 mod members;
 mod meta;
+mod msp;
 mod openapi;
 mod operator;
 mod people;
@@ -63,6 +65,7 @@ fn routes() -> Routes {
         auth::routes(),
         classification::routes(),
         connections::routes(),
+        console::routes(),
         content::routes(),
         dashboards::routes(),
         deployment::routes(),
@@ -81,6 +84,7 @@ fn routes() -> Routes {
         links::routes(),
         logins::routes(),
         members::routes(),
+        msp::routes(),
         operator::routes(),
         people::routes(),
         profiles::routes(),

@@ -14,6 +14,7 @@ mod options;
 mod plugin;
 mod scan;
 mod serve;
+mod tenants;
 mod terminal;
 mod web;
 

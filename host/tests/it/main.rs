@@ -7,6 +7,7 @@ mod access;
 mod adapters;
 mod cli;
 mod cluster;
+mod console;
 mod dashboards;
 mod end_users;
 mod engine_limits;

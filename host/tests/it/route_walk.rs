@@ -78,6 +78,11 @@ impl Fixtures {
         acme.catch_up().await;
         let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
         let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
+        // Both admins will save this domain, which neither could add after the other.
+        for tenant in [acme, &app.globex] {
+            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
+            tenant.db.execute(sql!(text)).await.unwrap();
+        }
         let by_collection = vec![
             ("copies", copy),
             ("items", acme.item_id(MARK).await.into()),
@@ -98,6 +103,8 @@ impl Fixtures {
             ("exceptions", acme.post("/tools/relay/exceptions", exception).await.ok()["ids"][0].clone()),
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
             ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
+            ("blocks", crate::console::plant_shared_block(app, MARK).await),
+            ("technicians", members["members"][0]["id"].clone()),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),
@@ -285,7 +292,7 @@ async fn no_route_serves_a_stranger_or_another_tenant() {
             }
 
             // Without an engine, acme's email is not known to be harmless.
-            let route = Route { uri: format!("{}&confirm=true", route.uri), ..route };
+            let route = Route { uri: format!("{}&confirm=true&force=true", route.uri), ..route };
             let names_acmes = fixtures.ids().any(|id| route.uri.contains(id) || route.body.1.contains(id));
             let (as_globex, as_intruder, as_end_user) =
                 (route.call(&app.globex).await, route.call(&intruder).await, route.call(&end_user).await);
