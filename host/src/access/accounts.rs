@@ -30,8 +30,10 @@ impl Account {
     }
 }
 
+/// Never an account that a tenant's identity provider brought: those have no password, and no claim to an address.
 pub async fn find(db: &DeploymentDb, email: &str) -> Result<Option<Account>> {
-    Ok(db.optional(sql!("SELECT id, email, name, is_operator FROM accounts WHERE email = $1", email)).await?)
+    let text = "SELECT id, email, name, is_operator FROM accounts WHERE email = $1 AND provider_tenant IS NULL";
+    Ok(db.optional(sql!(text, email)).await?)
 }
 
 pub async fn has_operator(db: &DeploymentDb) -> Result<bool> {
@@ -42,7 +44,8 @@ pub async fn has_operator(db: &DeploymentDb) -> Result<bool> {
 pub async fn authenticate(db: &DeploymentDb, email: &str, password: &str, peer: IpAddr) -> Result<Account> {
     let email = address::email(email)?;
     throttle::count_attempt(db, &email, peer).await?;
-    let hash = db.column(sql!("SELECT password_hash FROM accounts WHERE email = $1", email)).await?.pop();
+    let text = "SELECT password_hash FROM accounts WHERE email = $1 AND provider_tenant IS NULL";
+    let hash = db.column(sql!(text, email)).await?.pop();
     if passwords::verify(password, hash).await?
         && let Some(account) = find(db, &email).await?
     {
@@ -57,6 +60,17 @@ pub async fn authenticate(db: &DeploymentDb, email: &str, password: &str, peer: 
     Err(Error::refused(StatusCode::UNAUTHORIZED, "wrong_password", "The email address or the password is wrong."))
 }
 
+/// Asks someone who is signed in for their password again.
+pub async fn confirm_password(db: &DeploymentDb, account: &Account, password: &str, peer: IpAddr) -> Result<()> {
+    match authenticate(db, &account.email, password, peer).await {
+        // A 401 would tell the client that its session has ended.
+        Err(Error::Refused { status: StatusCode::UNAUTHORIZED, code, .. }) => {
+            Err(Error::invalid(code, "The current password is wrong."))
+        }
+        checked => checked.map(drop),
+    }
+}
+
 pub async fn change_password(db: &DeploymentDb, account: &Account, password: &str) -> Result<()> {
     let hash = passwords::hash(password).await?;
     let mut tx = db.begin().await?;
@@ -64,9 +78,10 @@ pub async fn change_password(db: &DeploymentDb, account: &Account, password: &st
     Ok(tx.commit().await?)
 }
 
-/// Also ends every session of the account.
+/// Also ends every session and reset link of the account.
 pub(super) async fn replace_password(tx: &mut DeploymentTx, account: &Account, hash: &str) -> Result<()> {
     tx.execute(sql!("UPDATE accounts SET password_hash = $1 WHERE id = $2", hash, account.id)).await?;
     tx.execute(sql!("DELETE FROM sessions WHERE account_id = $1", account.id)).await?;
+    tx.execute(sql!("DELETE FROM password_resets WHERE account_id = $1", account.id)).await?;
     account.actor().record_for_operators(tx, "password.changed", &account.email, json!({})).await
 }

@@ -15,12 +15,13 @@ use super::{
     accounts::{self, Account},
     passwords,
     roles::{self, Role},
-    secrets,
+    secrets, totp,
 };
 use crate::{
     address,
     audit::Actor,
     error::{Error, Result},
+    node::Node,
 };
 
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -39,7 +40,7 @@ pub struct Invitation {
     #[serde(skip)]
     id: Id,
     #[serde(skip)]
-    tenant_id: Option<Id>,
+    pub tenant_id: Option<Id>,
     /// Null for the first operator, who chooses the address.
     pub email: Option<String>,
     /// Null, like `role_id`, when the link makes an operator.
@@ -47,6 +48,9 @@ pub struct Invitation {
     pub role_id: Option<String>,
     /// Whether accepting takes the account's present password rather than a new one.
     pub needs_existing_password: bool,
+    /// Whether the tenant has an identity provider, through which the invitation can be accepted without a password.
+    #[sqlx(skip)]
+    pub has_sso: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -57,6 +61,8 @@ pub struct Acceptance {
     pub email: Option<String>,
     /// For a new account.
     pub name: Option<String>,
+    /// For an account with two-step sign-in.
+    pub code: Option<String>,
 }
 
 pub fn url(base_url: &str, token: &str) -> String {
@@ -119,8 +125,9 @@ pub async fn revoke(db: &TenantDb, actor: &Actor, id: Id) -> Result<()> {
 pub async fn inspect(db: &DeploymentDb, token: &str) -> Result<Invitation> {
     let statement = sql!(
         "SELECT invitations.id, tenant_id, email, tenants.name AS tenant, role_id,
-                tenant_id IS NOT NULL AND EXISTS (SELECT 1 FROM accounts WHERE accounts.email = invitations.email)
-                    AS needs_existing_password
+                tenant_id IS NOT NULL AND EXISTS (
+                    SELECT 1 FROM accounts WHERE accounts.email = invitations.email AND provider_tenant IS NULL
+                ) AS needs_existing_password
          FROM invitations LEFT JOIN tenants ON tenants.id = tenant_id WHERE token_hash = $1 AND expires_at > $2",
         secrets::hash(token),
         Time::now()
@@ -128,7 +135,8 @@ pub async fn inspect(db: &DeploymentDb, token: &str) -> Result<Invitation> {
     db.optional(statement).await?.ok_or_else(used_up)
 }
 
-pub async fn accept(db: &DeploymentDb, acceptance: Acceptance, peer: IpAddr) -> Result<Account> {
+pub async fn accept(node: &Node, acceptance: Acceptance, peer: IpAddr) -> Result<Account> {
+    let db = &node.store.deployment();
     let invitation = inspect(db, &acceptance.token).await?;
     let email = address::email(invitation.email.as_ref().or(acceptance.email.as_ref()).map_or("", String::as_str))?;
     let (existing, new_hash) = if invitation.needs_existing_password {
@@ -138,6 +146,9 @@ pub async fn accept(db: &DeploymentDb, acceptance: Acceptance, peer: IpAddr) -> 
         let existing = if invitation.tenant_id.is_none() { accounts::find(db, &email).await? } else { None };
         (existing, Some(passwords::hash(&acceptance.password).await?))
     };
+    if let Some(account) = &existing {
+        totp::check(node, account, acceptance.code.as_deref()).await?;
+    }
 
     let mut tx = db.begin().await?;
     if tx.execute(sql!("DELETE FROM invitations WHERE id = $1", invitation.id)).await? == 0 {

@@ -3,7 +3,7 @@
 use std::{net::IpAddr, time::Duration};
 
 use axum::http::StatusCode;
-use postern_store::{DeploymentDb, Time, sql};
+use postern_store::{DeploymentDb, DeploymentTx, Id, Time, sql};
 
 use super::secrets;
 use crate::error::{Error, Result};
@@ -27,7 +27,26 @@ pub async fn count_link_request(db: &DeploymentDb, email: &str, peer: IpAddr) ->
     count(db, counters.map(|(key, limit)| (secrets::hash(&key), limit)), "requests for a link").await
 }
 
-async fn count(db: &DeploymentDb, counters: [(String, i64); 3], what: &str) -> Result<()> {
+/// For the account from anywhere: whoever gets this far has its password or its mailbox.
+pub async fn count_code(db: &DeploymentDb, account: Id) -> Result<()> {
+    count(db, [(code_counter(account), 5)], "wrong codes").await
+}
+
+pub async fn forgive_codes(tx: &mut DeploymentTx, account: Id) -> Result<()> {
+    tx.execute(sql!("DELETE FROM sign_in_attempts WHERE key = $1", code_counter(account))).await?;
+    Ok(())
+}
+
+fn code_counter(account: Id) -> String {
+    secrets::hash(&format!("code\n{account}"))
+}
+
+/// Each step of single sign-on costs requests to a provider. A whole office can share the address.
+pub async fn count_sso_step(db: &DeploymentDb, peer: IpAddr) -> Result<()> {
+    count(db, [(secrets::hash(&format!("sso\n{peer}")), 600)], "sign-ins").await
+}
+
+async fn count<const N: usize>(db: &DeploymentDb, counters: [(String, i64); N], what: &str) -> Result<()> {
     let now = Time::now();
     let mut tx = db.begin().await?;
     for (key, limit) in counters {

@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 
 use super::{
     Routes, State,
-    caller::{SESSION_COOKIE, SignedIn},
+    caller::{AnySession, SESSION_COOKIE, SignedIn},
     extract::{Json, Peer},
 };
 use crate::{
@@ -20,8 +20,9 @@ use crate::{
         invitations::{self, Acceptance, Invitation},
         members::{self, Access},
         sessions::{self, Session},
+        sso, totp,
     },
-    error::{Error, Result},
+    error::Result,
     node::Node,
     settings,
 };
@@ -39,35 +40,40 @@ pub fn routes() -> Routes {
 }
 
 #[derive(Serialize, ToSchema)]
-struct SessionInfo {
+pub(super) struct SessionInfo {
     account: Account,
     csrf_token: String,
     tenants: Vec<Access>,
+    /// Such a session opens one tenant, and cannot change the account.
+    is_sso: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
 struct SignIn {
     email: String,
     password: String,
+    /// From the authenticator app, or a recovery code. The refusal `code_required` asks for it.
+    code: Option<String>,
 }
 
 /// Start a session
 #[utoipa::path(post, path = "/auth/sign-in", security(()), request_body = SignIn, responses((status = OK, body = SessionInfo)))]
 async fn sign_in(node: State, Peer(peer): Peer, Json(form): Json<SignIn>) -> Result<(SetCookie, Json<SessionInfo>)> {
     let account = accounts::authenticate(&node.store.deployment(), &form.email, &form.password, peer).await?;
+    totp::check(&node, &account, form.code.as_deref()).await?;
     start_session(&node, account, peer).await
 }
 
 /// End the session
 #[utoipa::path(post, path = "/auth/sign-out", responses((status = NO_CONTENT)))]
-async fn sign_out(SignedIn(session): SignedIn, node: State) -> Result<(StatusCode, SetCookie)> {
+async fn sign_out(AnySession(session): AnySession, node: State) -> Result<(StatusCode, SetCookie)> {
     sessions::end(&node.store.deployment(), &session).await?;
     Ok((StatusCode::NO_CONTENT, cookie(&node, SESSION_COOKIE, "", Duration::ZERO).await?))
 }
 
 /// The signed-in account, and the tenants that it can open
 #[utoipa::path(get, path = "/auth/session", responses((status = OK, body = SessionInfo)))]
-async fn current_session(SignedIn(session): SignedIn, node: State) -> Result<Json<SessionInfo>> {
+async fn current_session(AnySession(session): AnySession, node: State) -> Result<Json<SessionInfo>> {
     describe(&node, session).await
 }
 
@@ -85,14 +91,8 @@ async fn change_password(
     Peer(peer): Peer,
     Json(form): Json<PasswordChange>,
 ) -> Result<(SetCookie, Json<SessionInfo>)> {
-    let db = node.store.deployment();
-    let account = match accounts::authenticate(&db, &session.account.email, &form.current_password, peer).await {
-        // A 401 would tell the client that its session has ended.
-        Err(Error::Refused { status: StatusCode::UNAUTHORIZED, code, .. }) => {
-            Err(Error::invalid(code, "The current password is wrong."))
-        }
-        checked => checked,
-    }?;
+    let (db, account) = (node.store.deployment(), session.account);
+    accounts::confirm_password(&db, &account, &form.current_password, peer).await?;
     accounts::change_password(&db, &account, &form.new_password).await?;
     start_session(&node, account, peer).await
 }
@@ -105,7 +105,11 @@ struct InvitationToken {
 /// See what a set-up link offers, without using it
 #[utoipa::path(post, path = "/auth/invitation", security(()), request_body = InvitationToken, responses((status = OK, body = Invitation)))]
 async fn inspect_invitation(node: State, Json(form): Json<InvitationToken>) -> Result<Json<Invitation>> {
-    invitations::inspect(&node.store.deployment(), &form.token).await.map(Json)
+    let mut invitation = invitations::inspect(&node.store.deployment(), &form.token).await?;
+    if let Some(tenant) = invitation.tenant_id {
+        invitation.has_sso = sso::provider::load(&node.store.tenant(tenant)).await?.is_some();
+    }
+    Ok(Json(invitation))
 }
 
 /// Use a set-up link, and start a session
@@ -115,18 +119,24 @@ async fn accept_invitation(
     Peer(peer): Peer,
     Json(form): Json<Acceptance>,
 ) -> Result<(SetCookie, Json<SessionInfo>)> {
-    let account = invitations::accept(&node.store.deployment(), form, peer).await?;
+    let account = invitations::accept(&node, form, peer).await?;
     start_session(&node, account, peer).await
 }
 
-async fn start_session(node: &Node, account: Account, peer: IpAddr) -> Result<(SetCookie, Json<SessionInfo>)> {
+pub(super) async fn start_session(
+    node: &Node,
+    account: Account,
+    peer: IpAddr,
+) -> Result<(SetCookie, Json<SessionInfo>)> {
     let (token, session) = sessions::start(&node.store.deployment(), account, peer).await?;
     Ok((cookie(node, SESSION_COOKIE, &token, sessions::LIFETIME).await?, describe(node, session).await?))
 }
 
 async fn describe(node: &Node, session: Session) -> Result<Json<SessionInfo>> {
-    let tenants = members::access_of(&node.store.deployment(), &session.account).await?;
-    Ok(Json(SessionInfo { account: session.account, csrf_token: session.csrf_token, tenants }))
+    let mut tenants = members::access_of(&node.store.deployment(), &session.account).await?;
+    tenants.retain(|access| session.may_open(access.tenant_id));
+    let is_sso = session.provider_tenant.is_some();
+    Ok(Json(SessionInfo { account: session.account, csrf_token: session.csrf_token, tenants, is_sso }))
 }
 
 pub(super) async fn cookie(node: &Node, name: &str, token: &str, lifetime: Duration) -> Result<SetCookie> {

@@ -14,6 +14,7 @@ use crate::{
         api_tokens::{self, ApiToken},
         members,
         owner::Owner,
+        requirements,
         roles::{self, Permission, Role},
         sessions::{self, Session},
     },
@@ -55,16 +56,31 @@ impl FromRequestParts<Arc<Node>> for Credential {
     }
 }
 
-/// A person in a browser.
-pub struct SignedIn(pub Session);
+/// A person in a browser, perhaps only on the word of one tenant's identity provider.
+pub struct AnySession(pub Session);
 
-impl FromRequestParts<Arc<Node>> for SignedIn {
+impl FromRequestParts<Arc<Node>> for AnySession {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
         match Credential::from_request_parts(parts, node).await? {
             Credential::Session(session) => Ok(Self(session)),
             Credential::Token(_) => Err(forbidden("This needs a signed-in account, not an API token.")),
+        }
+    }
+}
+
+/// The holder of an account's password, who may act above any one tenant.
+pub struct SignedIn(pub Session);
+
+impl FromRequestParts<Arc<Node>> for SignedIn {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        let AnySession(session) = AnySession::from_request_parts(parts, node).await?;
+        match session.provider_tenant {
+            None => Ok(Self(session)),
+            Some(_) => Err(forbidden("Single sign-on opens only its own tenant. Sign in with a password for this.")),
         }
     }
 }
@@ -116,6 +132,9 @@ impl FromRequestParts<Arc<Node>> for Caller {
 impl Caller {
     /// In the first tenant of the credential's for whose id and name `is_meant` holds.
     pub async fn within(node: &Node, credential: Credential, is_meant: impl Fn(Id, &str) -> bool) -> Result<Self> {
+        let session = if let Credential::Session(session) = &credential { Some(session.clone()) } else { None };
+        let only = session.as_ref().and_then(|session| session.provider_tenant);
+        let is_meant = move |id: Id, name: &str| only.is_none_or(|only| only == id) && is_meant(id, name);
         let owner = match &credential {
             Credential::Token(token) => Owner { id: token.id, name: token.name.clone(), is_token: true },
             Credential::Session(Session { account, .. }) => {
@@ -136,6 +155,9 @@ impl Caller {
                 (access.tenant_id, access.role, Actor::new(kind, account.email))
             }
         };
+        if let Some(session) = &session {
+            requirements::admit(&node.store.tenant(tenant_id), session).await?;
+        }
         let tenant = node.tenant(tenant_id).await?;
         if !is_meant(tenant.id, &tenant.name) {
             return Err(Error::not_found("tenant"));

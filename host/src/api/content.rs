@@ -18,7 +18,7 @@ use super::{
     profiles::{ANY_APP, checked},
 };
 use crate::{
-    access::roles::Permission,
+    access::{letters, roles::Permission},
     entities::{self, EntityType},
     error::{Error, Result},
     node::Node,
@@ -103,6 +103,7 @@ async fn read(caller: &Caller, node: &Node, app: &str, id: Id, part: &str) -> Re
     else {
         return Err(Error::not_found("email"));
     };
+    letters::void_links(&db.deployment(), &message).await?;
     caller.actor.record_alone(db, "content.read", &id.to_string(), json!({ "part": part })).await?;
     Ok(*message)
 }

@@ -19,7 +19,7 @@ use super::{
     profiles::{ANY_APP, checked},
 };
 use crate::{
-    access::roles::Permission,
+    access::{letters, roles::Permission},
     entities,
     error::{Error, Result},
     scan::{Subject, Verdict},
@@ -64,7 +64,10 @@ async fn download(
     let entity = entities::find(db, checked(db, ANY_APP, at.entity_type, at.id).await?).await?;
     let (name, bytes) = match entities::read_subject(db, entity.parent_id.unwrap_or(entity.id), node.limits).await? {
         Subject::File(file) => (file.name, file.bytes),
-        Subject::Email(message) if entity.parent_id.is_none() => (format!("{}.eml", entity.id), message.raw),
+        Subject::Email(message) if entity.parent_id.is_none() => {
+            letters::void_links(&db.deployment(), &message).await?;
+            (format!("{}.eml", entity.id), message.raw)
+        }
         Subject::Email(message) => {
             let (name, sha256): (String, String) =
                 db.one(sql!("SELECT name, sha256 FROM files WHERE tenant_id = $tenant AND id = $1", entity.id)).await?;

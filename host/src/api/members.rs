@@ -14,11 +14,12 @@ use super::{
 use crate::{
     access::{
         invitations::{self, PendingInvitation},
+        letters,
         members::{self, Member},
         roles::{self, Permission::ManageMembers, Role},
     },
     error::Result,
-    settings,
+    mailer, settings,
 };
 
 pub fn routes() -> Routes {
@@ -80,21 +81,31 @@ struct NewInvitation {
     email: String,
     #[schema(example = "analyst")]
     role_id: String,
+    /// Unless this is false, the link is also mailed, if there is a relay.
+    send_mail: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct SetupLink {
     /// Shown only this once. It works once, within seven days.
     setup_url: String,
+    is_mailed: bool,
 }
 
-/// Invite someone
+/// Invite someone. This replaces an open invitation of that address
 #[utoipa::path(post, path = "/invitations", request_body = NewInvitation, responses((status = OK, body = SetupLink)))]
 async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> Result<Json<SetupLink>> {
+    let base_url = settings::base_url(&node.store.deployment()).await?;
+    let is_mailed = new.send_mail != Some(false) && mailer::has_relay(&node.store.deployment()).await?;
     let mut tx = caller.permit(ManageMembers)?.begin().await?;
     let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, roles::find(&new.role_id)?).await?;
+    let setup_url = invitations::url(&base_url, &token);
+    if is_mailed {
+        let letter = letters::invitation(new.email.trim(), &caller.tenant.name, &caller.actor.name, &setup_url);
+        mailer::queue(&mut tx, letter).await?;
+    }
     tx.commit().await?;
-    Ok(Json(SetupLink { setup_url: invitations::url(&settings::base_url(&node.store.deployment()).await?, &token) }))
+    Ok(Json(SetupLink { setup_url, is_mailed }))
 }
 
 /// Take back an invitation

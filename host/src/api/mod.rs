@@ -1,5 +1,6 @@
 //! The HTTP surface: thin handlers, a file for each resource, each carrying its own OpenAPI description.
 
+mod account;
 mod aliases;
 mod apps;
 mod audit;
@@ -38,6 +39,8 @@ mod query;
 mod query_library;
 mod reports;
 mod shadow_apps;
+mod sign_in_settings;
+mod sso;
 mod tenant;
 mod tokens;
 mod web;
@@ -55,6 +58,7 @@ type State = axum::extract::State<Arc<Node>>;
 
 fn routes() -> Routes {
     let v1 = [
+        account::routes(),
         aliases::routes(),
         apps::routes(),
         audit::routes(),
@@ -87,6 +91,8 @@ fn routes() -> Routes {
         query_library::routes(),
         reports::routes(),
         shadow_apps::routes(),
+        sign_in_settings::routes(),
+        sso::routes(),
         tenant::routes(),
         tokens::routes(),
     ];

@@ -1,5 +1,6 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
+mod account;
 mod admin;
 mod gateway;
 mod geoip;
@@ -46,6 +47,9 @@ enum Command {
     /// Manage the accounts that run this deployment
     #[command(subcommand)]
     Operator(admin::OperatorCommand),
+    /// Help someone back into their account
+    #[command(subcommand)]
+    Account(account::AccountCommand),
     /// Manage the database that locates logins
     #[command(subcommand)]
     Geoip(geoip::GeoipCommand),
@@ -89,6 +93,7 @@ async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
         Command::Learn(learn) => learn.run(&options).await?,
         Command::Tenant(tenant) => tenant.run(&options).await.map(|()| true)?,
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
+        Command::Account(account) => account.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,

@@ -1,6 +1,7 @@
 //! Mail that Postern writes itself: queued with the change that calls for it, and sent through the operator's relay.
 
 mod compose;
+mod direct;
 mod inert;
 mod mail;
 pub mod outbox;
@@ -9,6 +10,7 @@ mod render;
 pub mod seal;
 mod smtp;
 
+pub use direct::send_directly;
 pub use inert::inert;
 pub use mail::Mail;
 pub use outbox::queue;

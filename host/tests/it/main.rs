@@ -31,5 +31,6 @@ mod route_walk;
 mod sandbox;
 mod security_stack;
 mod senders;
+mod sign_in;
 mod store;
 mod unpacking;

@@ -10,7 +10,7 @@ use postern_store::TenantDb;
 
 use crate::{
     access::sessions::Session,
-    api::caller::{self, Caller, SignedIn},
+    api::caller::{self, AnySession, Caller},
     end_users::{
         Mailbox,
         settings::{self, PortalSettings},
@@ -64,7 +64,7 @@ async fn by_link(parts: &mut Parts, node: &Node) -> Result<Option<(Visit, Proof)
 }
 
 async fn by_account(parts: &mut Parts, node: &Arc<Node>) -> Result<(Visit, Proof)> {
-    let SignedIn(session) = SignedIn::from_request_parts(parts, node).await?;
+    let AnySession(session) = AnySession::from_request_parts(parts, node).await?;
     let tenant = Caller::from_request_parts(parts, node).await?.tenant;
     let mailbox = Mailbox::of(&tenant, &session.account.email).ok_or_else(|| {
         Error::refused(

@@ -98,7 +98,8 @@ impl TestApp {
 
     /// A signed-in member, by way of an invitation.
     pub async fn member(&self, tenant: &TestTenant, role: &str) -> Client {
-        let invitation = json!({ "email": format!("{role}@{}.example", tenant.name), "role_id": role });
+        let invitation =
+            json!({ "email": format!("{role}@{}.example", tenant.name), "role_id": role, "send_mail": false });
         self.accept(tenant.post("/invitations", invitation).await.ok()["setup_url"].as_str().unwrap()).await
     }
 

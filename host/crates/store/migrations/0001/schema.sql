@@ -28,17 +28,23 @@ CREATE TABLE tenants (
 
 CREATE TABLE accounts (
     id BIGINT PRIMARY KEY,
-    email TEXT NOT NULL UNIQUE,
+    email TEXT NOT NULL,
     name TEXT NOT NULL,
-    password_hash TEXT NOT NULL,
+    password_hash TEXT,
+    -- The tenant whose identity provider brought the account. Such a one has no password, and no claim to its address.
+    provider_tenant BIGINT REFERENCES tenants ON DELETE CASCADE,
     is_operator BOOLEAN NOT NULL,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    CHECK ((provider_tenant IS NULL) = (password_hash IS NOT NULL))
 );
+CREATE UNIQUE INDEX accounts_email ON accounts (email) WHERE provider_tenant IS NULL;
 
 CREATE TABLE sessions (
     token_hash TEXT PRIMARY KEY,
     account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
     csrf_token TEXT NOT NULL,
+    -- After single sign-on, the only tenant that the session opens.
+    provider_tenant BIGINT REFERENCES tenants ON DELETE CASCADE,
     created_at BIGINT NOT NULL,
     last_used_at BIGINT NOT NULL
 );

@@ -1,0 +1,54 @@
+//! The mail that leads to an account.
+
+use std::sync::LazyLock;
+
+use postern_mail::Message;
+use postern_store::{DeploymentDb, sql};
+use regex::Regex;
+
+use super::{resets::LIFETIME_MINUTES, secrets};
+use crate::{
+    error::Result,
+    mailer::{Mail, inert},
+};
+
+const RESET_SUBJECT: &str = "Reset your password";
+const IF_NOT_ASKED: &str = "If you did not ask for this, ignore this mail. Your password stays as it is.";
+/// Our own mail has one link. This bounds the work that a stranger's can cause.
+const MAX_LINKS: usize = 20;
+
+pub fn invitation(to: &str, tenant: &str, inviter: &str, url: &str) -> Mail {
+    Mail::new(to, format!("You are invited to {tenant}"))
+        .paragraph(format!("{} has invited you to the security portal of {tenant}.", inert(inviter)))
+        .button("Accept the invitation", url)
+        .paragraph("The link works once, within seven days. If you did not expect it, ignore this mail.")
+}
+
+pub(super) fn reset(to: &str, url: &str) -> Mail {
+    Mail::new(to, RESET_SUBJECT)
+        .paragraph(format!("Someone has asked for a new password for {to}."))
+        .button("Choose a new password", url)
+        .paragraph(format!("The link works once, within {LIFETIME_MINUTES} minutes. {IF_NOT_ASKED}"))
+}
+
+pub(super) fn no_reset_for_operator(to: &str) -> Mail {
+    Mail::new(to, RESET_SUBJECT)
+        .paragraph("An operator without two-step sign-in gets no link by mail. This prints one on the server:")
+        .quote(format!("postern account reset {to}"))
+        .paragraph(IF_NOT_ASKED)
+}
+
+/// Call before showing a stored message to anybody. Postern keeps the mail that it protects, these letters included,
+/// and an analyst who reads one must not get into its recipient's account.
+pub async fn void_links(db: &DeploymentDb, message: &Message) -> Result<()> {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"/(?:reset|setup)#([A-Za-z0-9_-]{43})").expect("the pattern is valid"));
+    let bodies = message.text.iter().chain(&message.html);
+    let hashes: Vec<_> =
+        bodies.flat_map(|body| LINK.captures_iter(body)).take(MAX_LINKS).map(|link| secrets::hash(&link[1])).collect();
+    for hash in hashes {
+        db.execute(sql!("DELETE FROM password_resets WHERE token_hash = $1", hash)).await?;
+        db.execute(sql!("DELETE FROM invitations WHERE token_hash = $1", hash)).await?;
+    }
+    Ok(())
+}
