@@ -80,7 +80,11 @@ const test = base.extend<{ company: Company }>({
         return (await find(subject)) ?? readMail('');
       },
       async join(page, role_id) {
-        const invitation = await call('POST', '/invitations', { email: `${role_id}@${DOMAIN}`, role_id });
+        const invitation = await call('POST', '/invitations', {
+          email: `${role_id}@${DOMAIN}`,
+          role_id,
+          send_mail: false,
+        });
         await createAccount(page, portal.setupLink(invitation));
       },
     });

@@ -15,9 +15,11 @@ import { globalApi, unwrap } from '../api/client';
 import { NewPasswordField } from '../auth/NewPasswordField';
 import { refreshSession, useSession } from '../auth/session';
 import { Page } from '../layout/Page';
+import { Sessions } from './Sessions';
+import { TwoStep } from './TwoStep';
 
-export default function AccountPage() {
-  const { account, tenants } = useSession();
+function Password() {
+  const { account } = useSession();
   const change = useMutation({
     mutationFn: (value: FormValues) =>
       unwrap(
@@ -27,6 +29,24 @@ export default function AccountPage() {
       ),
     onSuccess: refreshSession,
   });
+  return (
+    <Section title="Password" description="Changing it signs you out everywhere else.">
+      <Form maxW="sm" onSubmit={(value, form) => change.mutate(value, { onSuccess: () => form.reset() })}>
+        <input hidden readOnly autoComplete="username" value={account.email} />
+        <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />
+        <NewPasswordField label="New password" name="new" />
+        <ErrorNotice error={change.error} />
+        {change.isSuccess && <Notice tone="success">Your password is changed.</Notice>}
+        <PrimaryButton type="submit" alignSelf="start" loading={change.isPending}>
+          Change password
+        </PrimaryButton>
+      </Form>
+    </Section>
+  );
+}
+
+export default function AccountPage() {
+  const { account, tenants, is_sso } = useSession();
   return (
     <Page title="Your account" narrow>
       <PageHeader title="Your account" />
@@ -40,18 +60,18 @@ export default function AccountPage() {
           </FieldItem>
         </FieldList>
       </Section>
-      <Section title="Password" description="Changing it signs you out everywhere else.">
-        <Form maxW="sm" onSubmit={(value, form) => change.mutate(value, { onSuccess: () => form.reset() })}>
-          <input hidden readOnly autoComplete="username" value={account.email} />
-          <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />
-          <NewPasswordField label="New password" name="new" />
-          <ErrorNotice error={change.error} />
-          {change.isSuccess && <Notice tone="success">Your password is changed.</Notice>}
-          <PrimaryButton type="submit" alignSelf="start" loading={change.isPending}>
-            Change password
-          </PrimaryButton>
-        </Form>
-      </Section>
+      {is_sso ? (
+        <Notice>
+          You came through single sign-on, which opens only this tenant. Your identity provider looks after your
+          password and second step.
+        </Notice>
+      ) : (
+        <>
+          <Password />
+          <TwoStep />
+        </>
+      )}
+      <Sessions />
     </Page>
   );
 }

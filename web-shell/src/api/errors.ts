@@ -11,6 +11,8 @@ export class ApiError extends Error {
 
 export const hasStatus = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 
+export const hasCode = (error: unknown, code: string) => error instanceof ApiError && error.code === code;
+
 /** An id from the address bar is unknown, or is no id at all. */
 export const isNoSuchEntity = (error: unknown) => [400, 404, 422].some((status) => hasStatus(error, status));
 

@@ -3,6 +3,7 @@ import { Lock } from 'lucide-react';
 import { use } from 'react';
 import { Outlet } from 'react-router';
 import type { Permission } from '../api/types';
+import { RequireAdmission } from '../auth/requirements';
 import { useSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { TenantContext, useTenant } from '../tenant/context';
@@ -30,7 +31,7 @@ export function RequireOperator() {
 
 export function RequireTenant() {
   return use(TenantContext) ? (
-    <Outlet />
+    <RequireAdmission />
   ) : (
     <NotFound>There is no such tenant, or you are not one of its members.</NotFound>
   );

@@ -16,6 +16,9 @@ const lazy = ({ path, load }: Screen): RouteObject => ({
 const entrance: RouteObject[] = [
   lazy({ path: 'sign-in', load: () => import('../auth/SignInPage') }),
   lazy({ path: 'setup', load: () => import('../auth/SetupPage') }),
+  lazy({ path: 'forgot', load: () => import('../auth/ForgotPage') }),
+  lazy({ path: 'reset', load: () => import('../auth/ResetPage') }),
+  lazy({ path: 'sso', load: () => import('../auth/SsoPage') }),
 ];
 
 const framed: RouteObject[] = [

@@ -14,6 +14,7 @@ import {
   ListChecks,
   ListFilter,
   ListTodo,
+  LogIn,
   Mail,
   MailQuestion,
   MessagesSquare,
@@ -193,6 +194,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     permission: 'members.manage',
     nav: { label: 'Members', icon: Users, group: 'Settings' },
     load: () => import('../settings/MembersPage'),
+  },
+  {
+    path: 'settings/sign-in',
+    permission: 'members.manage',
+    nav: { label: 'Sign-in', icon: LogIn, group: 'Settings' },
+    load: () => import('../settings/SignInSettingsPage'),
   },
   {
     path: 'settings/directory',

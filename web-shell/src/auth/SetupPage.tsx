@@ -16,8 +16,10 @@ import type { Schemas } from '../api/types';
 import { Gate } from '../layout/Gate';
 import { AppLink } from '../lib/AppLink';
 import { tenantPath } from '../tenant/context';
+import { useSecondStep } from './CodeField';
 import { NewPasswordField } from './NewPasswordField';
 import { beginSession } from './session';
+import { ssoPath } from './sso';
 
 function AcceptForm({ token, offer }: { token: string; offer: Schemas['Invitation'] }) {
   const navigate = useNavigate();
@@ -25,7 +27,7 @@ function AcceptForm({ token, offer }: { token: string; offer: Schemas['Invitatio
     mutationFn: (value: FormValues) =>
       unwrap(
         globalApi.POST('/api/v1/auth/invitation/accept', {
-          body: { token, email: value('email'), name: value('name'), password: value('password') },
+          body: { token, email: value('email'), name: value('name'), password: value('password'), code: value('code') },
         }),
       ),
     onSuccess: async () => {
@@ -33,6 +35,7 @@ function AcceptForm({ token, offer }: { token: string; offer: Schemas['Invitatio
       await navigate(offer.tenant ? tenantPath(offer.tenant) : '/', { replace: true });
     },
   });
+  const secondStep = useSecondStep(accept.error);
   return (
     <Form onSubmit={(value) => accept.mutate(value)}>
       <TextField
@@ -52,7 +55,11 @@ function AcceptForm({ token, offer }: { token: string; offer: Schemas['Invitatio
           type="password"
           autoComplete="current-password"
           required
-          help="You already have an account. Give its password."
+          help={
+            <>
+              You already have an account. Give its password, or <AppLink to="/forgot">reset it</AppLink> first.
+            </>
+          }
         />
       ) : (
         <>
@@ -60,10 +67,12 @@ function AcceptForm({ token, offer }: { token: string; offer: Schemas['Invitatio
           <NewPasswordField label="Password" name="password" />
         </>
       )}
-      <ErrorNotice error={accept.error} />
+      {secondStep.field}
+      <ErrorNotice error={secondStep.error} />
       <PrimaryButton type="submit" size="sm" loading={accept.isPending}>
         {offer.needs_existing_password ? 'Accept invitation' : 'Create account'}
       </PrimaryButton>
+      {offer.has_sso && <AppLink to={ssoPath(offer.tenant)}>Join with single sign-on instead</AppLink>}
     </Form>
   );
 }

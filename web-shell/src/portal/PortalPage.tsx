@@ -4,6 +4,7 @@ import { useLocation } from 'react-router';
 import { createApi, unwrap } from '../api/client';
 import { ApiError, hasStatus } from '../api/errors';
 import { BrandProvider } from '../app/brand';
+import { unmetRequirement, WayIn } from '../auth/requirements';
 import { Gate } from '../layout/Gate';
 import { useUrlState } from '../lib/useUrlState';
 import { PORTAL_KEY, VisitContext } from './api';
@@ -29,10 +30,13 @@ export default function PortalPage() {
 
   if (token) return <ConfirmLink key={token} token={token} tenant={tenant} current={session.data} />;
   const { error } = session;
+  const requirement = unmetRequirement(error);
   return (
     <BrandProvider brand={session.data?.brand}>
       {error instanceof ApiError && error.status === 403 ? (
-        <Gate title="Held mail">{error.message}</Gate>
+        <Gate title="Held mail">
+          {requirement ? <WayIn requirement={requirement} tenant={tenant} /> : error.message}
+        </Gate>
       ) : (
         <QueryBoundary query={session} lines={0}>
           {(visit) =>

@@ -14,7 +14,15 @@ export function InviteDialog({ onClose }: { onClose: () => void }) {
       title={`Invite someone to ${name}`}
       submitLabel="Create invitation"
       state={invite}
-      outcome={invite.isSuccess && <InvitationLink email={invite.variables('email')} url={invite.data.setup_url} />}
+      outcome={
+        invite.isSuccess && (
+          <InvitationLink
+            email={invite.variables('email')}
+            url={invite.data.setup_url}
+            isMailed={invite.data.is_mailed}
+          />
+        )
+      }
       onSubmit={(value) => invite.mutate(value)}
       onClose={onClose}
     >

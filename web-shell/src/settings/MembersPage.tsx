@@ -19,6 +19,7 @@ import { ConfirmButton } from '../lib/ConfirmButton';
 import { DialogButton, RowDialogButton } from '../lib/DialogButton';
 import { useTenantMutation, useTenantQuery } from '../tenant/context';
 import { InviteDialog } from './InviteDialog';
+import { ResendInvitation } from './ResendInvitation';
 import { RoleField, useRoles } from './roles';
 
 type Member = Schemas['Member'];
@@ -85,14 +86,17 @@ export default function MembersPage() {
       header: '',
       width: '12rem',
       align: 'end',
-      cell: ({ id, email }) => (
-        <ConfirmButton
-          verb="Revoke"
-          target={`the invitation of ${email}`}
-          action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
-        >
-          Its link stops working.
-        </ConfirmButton>
+      cell: ({ id, email, role_id }) => (
+        <>
+          <ResendInvitation email={email} role_id={role_id} />
+          <ConfirmButton
+            verb="Revoke"
+            target={`the invitation of ${email}`}
+            action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
+          >
+            Its link stops working.
+          </ConfirmButton>
+        </>
       ),
     },
   ];
@@ -128,7 +132,7 @@ export default function MembersPage() {
                   label="Open invitations"
                   columns={invitationColumns}
                   rows={invitations}
-                  rowKey={({ id }) => id}
+                  rowKey={({ email }) => email}
                   minWidth="48rem"
                 />
               </Section>

@@ -34,6 +34,7 @@ export * from './components/Notice';
 export * from './components/PageHeader';
 export * from './components/Pager';
 export * from './components/ProgressBar';
+export * from './components/QrCode';
 export * from './components/QueryBoundary';
 export * from './components/Section';
 export * from './components/TabBar';
