@@ -1,6 +1,7 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
 mod addresses;
+mod account;
 mod admin;
 mod bucket;
 mod config_file;
@@ -57,6 +58,9 @@ enum Command {
     /// Manage the accounts that run this deployment
     #[command(subcommand)]
     Operator(admin::OperatorCommand),
+    /// Help someone back into their account
+    #[command(subcommand)]
+    Account(account::AccountCommand),
     /// Manage the database that locates logins
     #[command(subcommand)]
     Geoip(geoip::GeoipCommand),
@@ -97,6 +101,7 @@ async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode>
         Command::Learn(learn) => learn.run(&options).await?,
         Command::Tenant(tenant) => tenant.run(&options).await.map(|()| true)?,
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
+        Command::Account(account) => account.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
         Command::Doctor(doctor) => doctor.run(&options).await?,

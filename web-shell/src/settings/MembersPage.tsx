@@ -20,6 +20,7 @@ import { DialogButton, RowDialogButton } from '../lib/DialogButton';
 import { VisitingTechnicians } from '../msp/VisitingTechnicians';
 import { useTenantMutation, useTenantQuery } from '../tenant/context';
 import { InviteDialog } from './InviteDialog';
+import { ResendInvitation } from './ResendInvitation';
 import { RoleField, useRoles } from './roles';
 
 type Member = Schemas['Member'];
@@ -86,14 +87,17 @@ export default function MembersPage() {
       header: '',
       width: '12rem',
       align: 'end',
-      cell: ({ id, email }) => (
-        <ConfirmButton
-          verb="Revoke"
-          target={`the invitation of ${email}`}
-          action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
-        >
-          Its link stops working.
-        </ConfirmButton>
+      cell: ({ id, email, role_id }) => (
+        <>
+          <ResendInvitation email={email} role_id={role_id} />
+          <ConfirmButton
+            verb="Revoke"
+            target={`the invitation of ${email}`}
+            action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
+          >
+            Its link stops working.
+          </ConfirmButton>
+        </>
       ),
     },
   ];
@@ -129,7 +133,7 @@ export default function MembersPage() {
                   label="Open invitations"
                   columns={invitationColumns}
                   rows={invitations}
-                  rowKey={({ id }) => id}
+                  rowKey={({ email }) => email}
                   minWidth="48rem"
                 />
               </Section>
