@@ -36,11 +36,11 @@ impl Actor {
     }
 
     pub fn command_line() -> Self {
-        Self::new(ActorKind::CommandLine, std::env::var("USER").unwrap_or_else(|_| "postern".into()))
+        Self::new(ActorKind::CommandLine, std::env::var("USER").unwrap_or_else(|_| "unknown".into()))
     }
 
     pub fn system() -> Self {
-        Self::new(ActorKind::System, "postern")
+        Self::new(ActorKind::System, "system")
     }
 
     pub async fn record(&self, tx: &mut TenantTx, action: &str, target: &str, details: Value) -> Result<()> {

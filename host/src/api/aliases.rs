@@ -13,7 +13,8 @@ use super::{
     profiles::{OfEntity, Rows, rows},
 };
 use crate::{
-    access::roles::Permission::ReadEntities, entities, error::Result, safeguards::clicks::ClickOutcome, scan::Verdict,
+    access::roles::Permission::ReadEntities, entities, error::Result, flags::Flags, safeguards::clicks::ClickOutcome,
+    scan::Verdict,
 };
 
 const MAX_CLICKS: usize = 100_000;
@@ -22,9 +23,10 @@ pub fn routes() -> Routes {
     Routes::new().routes(routes!(debug_links)).routes(routes!(clicks))
 }
 
-/// An entity's links, with what was found about each
+/// An entity's links, with what was found about each, under the flag for troubleshooting
 #[utoipa::path(get, path = "/sql_queries/common/ap_avanan_debug_links", params(OfEntity), responses((status = OK, body = inline(Rows<LinkRow>))))]
 async fn debug_links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<Rows<LinkRow>>> {
+    caller.tenant.config.flags.require(Flags::TROUBLESHOOTING)?;
     read_links(&caller, &of).await.map(rows)
 }
 

@@ -211,9 +211,7 @@ struct AboutItem {
 #[utoipa::path(get, path = "/sql_queries/troubleshoot/web_notifications", params(AboutItem), responses((status = OK, body = inline(Rows<Waiting>))))]
 async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Result<Json<Rows<Waiting>>> {
     let db = caller.permit(ManageApps)?;
-    if !caller.tenant.config.flags.is_on(Flags::TROUBLESHOOTING) {
-        return Err(Error::conflict("feature_off", format!("The flag {} is off.", Flags::TROUBLESHOOTING)));
-    }
+    caller.tenant.config.flags.require(Flags::TROUBLESHOOTING)?;
     if let Some(id) = about.entity_id {
         crate::entities::find(db, id).await?;
     }

@@ -57,7 +57,9 @@ pub enum Profile {
 
 pub async fn profile(db: &TenantDb, flags: &Flags, entity_type: EntityType, id: Id) -> Result<Profile> {
     match entity_type {
-        EntityType::Email => email::profile(db, id).await.map(|profile| Profile::Email(Box::new(profile))),
+        EntityType::Email => {
+            email::profile(db, id).await.map(|profile| Profile::Email(Box::new(profile.shown_under(flags))))
+        }
         EntityType::File => file::profile(db, flags, id).await.map(|profile| Profile::File(Box::new(profile))),
         EntityType::Message => items::profile::message(db, id).await.map(|profile| Profile::Message(Box::new(profile))),
     }

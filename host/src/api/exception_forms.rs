@@ -139,8 +139,8 @@ async fn filled(
         .map(|suggestion| suggestion.draft)
         .find(|draft| draft.list == Some(list));
     let empty_rule = || {
-        tool.exception_types
-            .iter()
+        crate::exceptions::types(tool, &caller.tenant.config.flags)
+            .into_iter()
             .find(|kind| kind.value_kind == ValueKind::Rule)
             .map(|kind| Draft::new(&kind.id, list, ""))
     };

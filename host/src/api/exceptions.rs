@@ -98,7 +98,7 @@ struct Exceptions {
 
 async fn of_tool(caller: &Caller, tool: &str) -> Result<Vec<Exception>> {
     let all = exceptions::list(caller.permit(ReadExceptions)?).await?;
-    Ok(all.into_iter().filter(|exception| exception.tool == tool).collect())
+    Ok(all.into_iter().filter(|one| one.tool == tool && !exceptions::is_turned_off(&caller.tenant, one)).collect())
 }
 
 /// List a tool's exceptions

@@ -39,8 +39,8 @@ pub fn routes() -> Routes {
         .routes(routes!(attachments_indications))
 }
 
-async fn current(db: &TenantDb, id: Id) -> Result<Vec<StoredResult>> {
-    record::current(db, entities::find(db, id).await?.id).await
+async fn current(caller: &Caller, db: &TenantDb, id: Id) -> Result<Vec<StoredResult>> {
+    Ok(record::relabelled(&caller.tenant, record::current(db, entities::find(db, id).await?.id).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -67,7 +67,7 @@ async fn sec_entities(
 ) -> Result<Json<SecurityStack>> {
     let db = caller.permit(ReadEntities)?;
     let is_email = entities::find(db, of.entity_id).await?.entity_type == EntityType::Email;
-    let mut results = record::current(db, of.entity_id).await?;
+    let mut results = record::relabelled(&caller.tenant, record::current(db, of.entity_id).await?);
     results.retain(|stored| {
         filter.is_attachment.is_none_or(|wanted| !is_email || wanted == (stored.entity_id != of.entity_id))
     });
@@ -133,7 +133,7 @@ struct Widget {
 #[utoipa::path(get, path = "/sp_findings/get_sp_widget_list", params(OfEntity), responses((status = OK, body = WidgetList)))]
 async fn widget_list(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<WidgetList>> {
     let db = caller.permit(ReadEntities)?;
-    let (results, facts) = (current(db, of.entity_id).await?, Facts::read(db, of.entity_id).await?);
+    let (results, facts) = (current(&caller, db, of.entity_id).await?, Facts::read(db, of.entity_id).await?);
     let widgets = summary::by_tool(&results).into_iter().map(|summary| {
         let finding_count = results
             .iter()
@@ -160,7 +160,7 @@ struct FindingList {
 /// An entity's current findings, the most severe first
 #[utoipa::path(get, path = "/sp_findings/get_sp_findings", params(OfEntity, OfTool), responses((status = OK, body = FindingList)))]
 async fn findings(caller: Caller, Query(of): Query<OfEntity>, Query(only): Query<OfTool>) -> Result<Json<FindingList>> {
-    let mut findings = placed(current(caller.permit(ReadEntities)?, of.entity_id).await?);
+    let mut findings = placed(current(&caller, caller.permit(ReadEntities)?, of.entity_id).await?);
     findings.retain(|placed| only.tool.as_ref().is_none_or(|tool| *tool == placed.tool));
     Ok(Json(FindingList { findings }))
 }
@@ -192,7 +192,7 @@ async fn links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<LinkLi
 
 pub async fn read_links(caller: &Caller, of: &OfEntity) -> Result<Vec<LinkRow>> {
     let db = caller.permit(ReadContent)?;
-    let findings = placed(current(db, of.entity_id).await?);
+    let findings = placed(current(caller, db, of.entity_id).await?);
     let rows = Facts::read(db, of.entity_id).await?.links.into_iter().map(|link| {
         let names_it = |text: &str| text.trim_end_matches('/').eq_ignore_ascii_case(link.url.trim_end_matches('/'));
         let about = findings
@@ -262,7 +262,9 @@ async fn attachments_indications(caller: Caller, Json(of): Json<OfFiles>) -> Res
     }
     let mut results = Vec::new();
     for id in of.entity_ids {
-        results.extend(current(db, id).await?.into_iter().filter(|stored| stored.entity_type == EntityType::File));
+        results.extend(
+            current(&caller, db, id).await?.into_iter().filter(|stored| stored.entity_type == EntityType::File),
+        );
     }
     Ok(Json(FindingList { findings: placed(results) }))
 }

@@ -23,6 +23,7 @@ use crate::{
         file::{self, FileProfile},
     },
     error::{Error, Result},
+    flags::Flags,
     items::{
         self, Item,
         permissions::{self, PermissionPage},
@@ -191,7 +192,8 @@ async fn message_text(caller: Caller, node: State, Path(id): Path<Id>) -> Result
 #[utoipa::path(get, path = "/emails/{email_id}/linked_files", params(("email_id" = Id, Path)), responses((status = OK, body = inline(Rows<FileProfile>))))]
 async fn linked_files(caller: Caller, Path(email): Path<Id>) -> Result<Json<Rows<FileProfile>>> {
     let (db, mut files) = (caller.permit(ReadEntities)?, Vec::new());
-    for id in items::links::files_of(db, checked(db, ANY_APP, EntityType::Email, email).await?).await? {
+    let linked = items::links::files_of(db, checked(db, ANY_APP, EntityType::Email, email).await?).await?;
+    for id in if caller.tenant.config.flags.is_on(Flags::FILES_BEHIND_LINKS) { linked } else { Vec::new() } {
         files.push(file::profile(db, &caller.tenant.config.flags, id).await?);
     }
     Ok(rows(files))

@@ -63,7 +63,7 @@ async fn create_link(
     let expires_at = Time::now() + Duration::from_hours(hours);
     caller.actor.record_alone(db, "entity.shared", &entity.to_string(), json!({ "expires_at": expires_at })).await?;
     let link = Link { tenant: caller.tenant.id, entity, expires_at }.sign(&node.key);
-    let url = format!("{}/shared/{link}", settings::base_url(&node.store.deployment()).await?);
+    let url = format!("{}/shared/{link}", caller.tenant.config.brand.url(&settings::base_url(&db.deployment()).await?));
     Ok(Json(SignedLink { link, url, expires_at }))
 }
 

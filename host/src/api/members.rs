@@ -94,7 +94,8 @@ async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> 
     let mut tx = caller.permit(ManageMembers)?.begin().await?;
     let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, roles::find(&new.role_id)?).await?;
     tx.commit().await?;
-    Ok(Json(SetupLink { setup_url: invitations::url(&settings::base_url(&node.store.deployment()).await?, &token) }))
+    let base_url = caller.tenant.config.brand.url(&settings::base_url(&node.store.deployment()).await?);
+    Ok(Json(SetupLink { setup_url: invitations::url(&base_url, &token) }))
 }
 
 /// Take back an invitation

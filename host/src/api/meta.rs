@@ -9,14 +9,11 @@ use axum::{
 use postern_store::sql;
 use utoipa_axum::routes;
 
-use super::{Routes, State, extract::Json};
-use crate::{
-    error::{Error, Result},
-    tenants::Brand,
-};
+use super::{Routes, State};
+use crate::error::{Error, Result};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(health)).routes(routes!(openapi_document)).routes(routes!(brand))
+    Routes::new().routes(routes!(health)).routes(routes!(openapi_document))
 }
 
 /// 200 once the server is ready and its database answers
@@ -34,10 +31,4 @@ async fn openapi_document() -> impl IntoResponse {
     static DOCUMENT: LazyLock<String> =
         LazyLock::new(|| super::document().to_json().expect("the document is plain data"));
     ([(header::CONTENT_TYPE, "application/json")], DOCUMENT.as_str())
-}
-
-/// The brand to show before a tenant is known
-#[utoipa::path(get, path = "/api/v1/brand", security(()), responses((status = OK, body = Brand)))]
-async fn brand() -> Json<Brand> {
-    Json(Brand::default())
 }

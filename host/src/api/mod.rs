@@ -4,6 +4,7 @@ mod aliases;
 mod apps;
 mod audit;
 mod auth;
+mod brands;
 mod caller;
 mod classification;
 mod connections;
@@ -20,6 +21,7 @@ mod exceptions;
 mod extract;
 mod feeds;
 mod findings;
+mod flags;
 mod gateway;
 mod imports;
 mod items;
@@ -40,6 +42,7 @@ mod reports;
 mod shadow_apps;
 mod tenant;
 mod tokens;
+mod troubleshooting;
 mod web;
 
 use std::sync::Arc;
@@ -59,6 +62,7 @@ fn routes() -> Routes {
         apps::routes(),
         audit::routes(),
         auth::routes(),
+        brands::routes(),
         classification::routes(),
         connections::routes(),
         content::routes(),
@@ -73,6 +77,7 @@ fn routes() -> Routes {
         exceptions::routes(),
         feeds::routes(),
         findings::routes(),
+        flags::routes(),
         gateway::routes(),
         imports::routes(),
         items::routes(),
@@ -89,6 +94,7 @@ fn routes() -> Routes {
         shadow_apps::routes(),
         tenant::routes(),
         tokens::routes(),
+        troubleshooting::routes(),
     ];
     Routes::new().nest("/api/v1", v1.into_iter().fold(Routes::new(), Routes::merge)).merge(meta::routes())
 }
@@ -100,6 +106,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
 /// Serve it with `ConnectInfo<SocketAddr>`, which sign-in throttling reads.
 pub fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
+        .merge(brands::logo_route())
         .merge(mail_pages::routes())
         .merge(web::routes())
         .method_not_allowed_fallback(problem::wrong_method)

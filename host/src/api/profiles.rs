@@ -92,7 +92,8 @@ async fn email_profile(
     Query(of): Query<OfEntity>,
 ) -> Result<Json<EmailProfile>> {
     let db = caller.permit(ReadEntities)?;
-    email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await.map(Json)
+    let profile = email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await?;
+    Ok(Json(profile.shown_under(&caller.tenant.config.flags)))
 }
 
 /// A file's profile
@@ -168,7 +169,7 @@ struct ScanDetails {
 async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<ScanDetails>> {
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
-    let results = record::history(db, entity.id).await?;
+    let results = record::relabelled(&caller.tenant, record::history(db, entity.id).await?);
     Ok(Json(ScanDetails {
         entity_id: entity.id,
         verdict: entity.verdict,

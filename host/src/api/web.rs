@@ -11,18 +11,21 @@ use axum::{
 
 use postern_registry::PANEL_FOLDER;
 
-use super::{State, extract::Path};
+use super::{State, brands::HostName, extract::Path};
 use crate::{
     access::secrets,
+    brands::Brand,
     embedded::{HOW_TO_BUILD, Shell},
     error::{Error, Result},
+    mailer::escape,
     node::Node,
 };
 
 const NONCE_PLACEHOLDER: &str = "__CSP_NONCE__";
+const HEAD_PLACEHOLDER: &str = "<title></title>";
 const FRAME_PATH: &str = "/panel-frame";
 const FRAME_PAGE: &str = "panel-frame.html";
-const FOREVER: &str = "public, max-age=31536000, immutable";
+pub const FOREVER: &str = "public, max-age=31536000, immutable";
 
 pub fn routes() -> Router<Arc<Node>> {
     Router::new()
@@ -43,7 +46,7 @@ async fn plugin_file(node: State, Path((id, digest, name)): Path<(String, String
 /// The page in which an untrusted panel runs: no origin, and so no cookies; no requests; only scripts from here.
 async fn panel_frame(headers: HeaderMap) -> Result<Response> {
     let (assets, plugins) = (own_source(&headers, "/assets/"), own_source(&headers, "/plugins/"));
-    page(FRAME_PAGE, |nonce| {
+    page(FRAME_PAGE, None, |nonce| {
         format!(
             "sandbox allow-scripts; default-src 'none'; script-src {assets} {plugins}; style-src {assets} 'nonce-{nonce}'; \
              font-src {assets}; img-src data:; connect-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
@@ -51,7 +54,7 @@ async fn panel_frame(headers: HeaderMap) -> Result<Response> {
     })
 }
 
-async fn shell(method: Method, uri: Uri, headers: HeaderMap) -> Result<Response> {
+async fn shell(node: State, host: HostName, method: Method, uri: Uri, headers: HeaderMap) -> Result<Response> {
     let path = uri.path().trim_start_matches('/');
     if path.starts_with("api/") || !method.is_safe() {
         return Err(Error::not_found("route"));
@@ -60,14 +63,15 @@ async fn shell(method: Method, uri: Uri, headers: HeaderMap) -> Result<Response>
     match Shell::get(path).filter(|_| !path.ends_with(".html")) {
         Some(file) => Ok(static_file(path, file.data.into_owned(), if is_hashed { FOREVER } else { "no-cache" })),
         None if is_hashed => Err(Error::not_found("file")),
-        None => index_page(&headers),
+        // Without its database, the shell can still say what is wrong.
+        None => index_page(&headers, &host.brand(&node).await.unwrap_or_default()),
     }
 }
 
-fn index_page(headers: &HeaderMap) -> Result<Response> {
+fn index_page(headers: &HeaderMap, brand: &Brand) -> Result<Response> {
     // Exact paths, or a frame could navigate itself to somewhere that may do more.
     let frames = [super::content::PREVIEW_PATH, FRAME_PATH].map(|path| own_source(headers, path)).join(" ");
-    page("index.html", |nonce| {
+    page("index.html", Some(brand), |nonce| {
         format!(
             "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-{nonce}'; img-src 'self' data:; font-src 'self'; \
              connect-src 'self'; frame-src {frames}; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -75,11 +79,16 @@ fn index_page(headers: &HeaderMap) -> Result<Response> {
     })
 }
 
-fn page(name: &str, policy: impl FnOnce(&str) -> String) -> Result<Response> {
+fn page(name: &str, brand: Option<&Brand>, policy: impl FnOnce(&str) -> String) -> Result<Response> {
     let page =
         Shell::get(name).ok_or_else(|| Error::refused(StatusCode::SERVICE_UNAVAILABLE, "no_shell", HOW_TO_BUILD))?;
     let nonce = secrets::generate();
-    let html = String::from_utf8_lossy(&page.data).replace(NONCE_PLACEHOLDER, &nonce);
+    let mut html = String::from_utf8_lossy(&page.data).replace(NONCE_PLACEHOLDER, &nonce);
+    if let Some(Brand { name, logo_url, .. }) = brand {
+        let icon = logo_url.as_deref().unwrap_or("data:,");
+        html = html
+            .replace(HEAD_PLACEHOLDER, &format!("<title>{}</title><link rel=\"icon\" href=\"{icon}\">", escape(name)));
+    }
     Ok(([(header::CONTENT_SECURITY_POLICY, policy(&nonce))], Html(html)).into_response())
 }
 

@@ -3,7 +3,7 @@
 mod app;
 pub mod categories;
 pub mod licenses;
-mod offers;
+pub mod offers;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -17,6 +17,7 @@ use postern_store::{TenantDb, sql};
 
 use self::{categories::Family, licenses::License};
 use crate::{
+    brands,
     connections::status::{self, ConnectionStatus, Health},
     error::{Error, Result},
     node::Node,
@@ -59,6 +60,9 @@ impl AppStore {
         let is_offered =
             |offer: &Offer| (!offer.is_dev() || is_pinned(offer)) && (is_sample || !offer.manifest.is_sample);
         offers.values_mut().for_each(|versions| versions.retain(is_offered));
+        let brand = brands::assigned_to(db).await?;
+        offers.retain(|id, _| !brand.hides(id));
+        offers.values_mut().flatten().for_each(|offer| brand.relabel(&mut offer.manifest));
         Ok(Self {
             registries,
             trust,

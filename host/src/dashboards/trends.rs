@@ -13,7 +13,6 @@ use super::{
     tallies::{self, Tally},
 };
 use crate::{
-    app_store::HOST_APPS,
     error::Result,
     gateway,
     protection::Mode,
@@ -146,7 +145,7 @@ pub async fn read(scope: Scope<'_>) -> Result<(Vec<Trend>, Vec<Coverage>)> {
     tallies.sort_by_key(|tally| tally.span);
     let start_of = |step: usize| tallies.partition_point(|tally| tally.span < step as i64);
     let (current, previous) = tallies.split_at(start_of(period.steps.len()));
-    let manifests = HOST_APPS.iter().chain(scope.tenant.plugins.iter().map(|plugin| plugin.manifest()));
+    let manifests = scope.tenant.host_apps.iter().chain(scope.tenant.plugins.iter().map(|plugin| plugin.manifest()));
     let manifests = Vec::from_iter(manifests.filter(|manifest| scope.app.is_none_or(|app| app == manifest.id)));
 
     let (mut trends, mut coverage) = (Vec::new(), Vec::new());
@@ -189,7 +188,9 @@ impl Coverage {
         let only = |verdict: Verdict| own.figure(verdict.as_str(), &verdict.label(), &[verdict.as_str()]);
         Self {
             app_id: app.to_owned(),
-            app_label: manifest.map_or(app, |manifest| &manifest.label).to_owned(),
+            app_label: (manifest.map(|manifest| &*manifest.label).or(own.scope.tenant.config.brand.label_of(app)))
+                .unwrap_or(app)
+                .to_owned(),
             modes: match manifest {
                 None => Vec::new(),
                 Some(manifest) if manifest.actions.is_empty() && app != gateway::APP_ID => vec![Mode::Monitor],

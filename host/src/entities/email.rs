@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use crate::{
     error::{Error, Result},
     events::reporting::{self, ReportFields},
+    flags::Flags,
     protection::{copies, profile::ProtectionFields},
     scan::Verdict,
 };
@@ -118,8 +119,8 @@ pub struct EmailProfile {
     #[serde(rename = "entity_security_result")]
     pub verdict: Verdict,
     pub size: i64,
-    /// Of the original bytes.
-    pub sha256: String,
+    /// Of the original bytes. Null when the tenant's flags hide it.
+    pub sha256: Option<String>,
     pub attachment_count: i64,
     pub sent_at: Option<Time>,
     pub received_at: Time,
@@ -131,6 +132,12 @@ pub struct EmailProfile {
     #[serde(flatten)]
     #[sqlx(skip)]
     pub report: ReportFields,
+}
+
+impl EmailProfile {
+    pub fn shown_under(self, flags: &Flags) -> Self {
+        Self { sha256: self.sha256.filter(|_| flags.sha256_display), ..self }
+    }
 }
 
 pub async fn profile(db: &TenantDb, id: Id) -> Result<EmailProfile> {

@@ -64,7 +64,8 @@ macro_rules! select_files {
 pub async fn profile(db: &TenantDb, flags: &Flags, id: Id) -> Result<FileProfile> {
     let file: Option<FileProfile> = db.optional(sql!(select_files!("e.id = $1"), id)).await?;
     let file = file.ok_or_else(|| Error::not_found("file"))?.shown_under(flags);
-    let Some(item) = items::optional(db, id).await? else { return Ok(file) };
+    let Some(mut item) = items::optional(db, id).await? else { return Ok(file) };
+    item.labels.0.retain(|_| flags.is_on(Flags::SENSITIVITY_LABELS));
     Ok(FileProfile {
         attached_to: items::profile::carrier(db, &item).await?,
         parent_title: item.folder_name.clone(),

@@ -7,6 +7,7 @@ pub mod people;
 pub mod similar;
 pub mod statistics;
 pub mod timeline;
+pub mod troubleshooting;
 
 use postern_mail::Content;
 use postern_store::{Id, Json, TenantDb, blobs, fold, sql, words};
@@ -92,7 +93,7 @@ impl Original {
     pub async fn read(&self, db: &TenantDb, limits: Limits) -> Result<Subject> {
         let Some(sha256) = &self.sha256 else {
             let why = self.unread.as_ref().and_then(|result| result.reason.as_deref()).unwrap_or_default();
-            return Err(Error::conflict("no_content", format!("Postern does not have its content. {why}")));
+            return Err(Error::conflict("no_content", format!("The portal does not have its content. {why}")));
         };
         let bytes = blobs::read(db, sha256).await?;
         let (name, content) = match self.entity_type {

@@ -135,7 +135,20 @@ pub enum Source {
 
 /// The types that the tenant's flags leave it.
 pub fn types<'a>(tool: &'a Tool, flags: &Flags) -> Vec<&'a ExceptionType> {
-    tool.exception_types.iter().filter(|kind| kind.flags.iter().all(|flag| flags.is_on(flag))).collect()
+    let has_own_on = |kind: &&ExceptionType| flags.is_on(&Flags::exception_type_of(&tool.id, &kind.id));
+    tool.exception_types
+        .iter()
+        .filter(|kind| kind.flags.iter().all(|flag| flags.is_on(flag)))
+        .filter(has_own_on)
+        .collect()
+}
+
+/// Whether a flag has turned its type off. It is then kept, but neither shown nor applied.
+pub fn is_turned_off(tenant: &TenantContext, exception: &Exception) -> bool {
+    let is_its = |kind: &ExceptionType| kind.id == exception.exception_type;
+    tenant.tool(&exception.tool).is_ok_and(|tool| {
+        tool.exception_types.iter().any(is_its) && !types(tool, &tenant.config.flags).into_iter().any(is_its)
+    })
 }
 
 /// Whether any tool lists the sender as one whose encrypted mail is expected.
@@ -144,6 +157,7 @@ pub fn allows_passwords_from(tenant: &TenantContext, sender: &str) -> bool {
         *exception.list == ExceptionList::PasswordProtected
             && exception.expires_at.is_none_or(|end| end > Time::now())
             && by_address(sender, &exception.value).is_some()
+            && !is_turned_off(tenant, exception)
     })
 }
 

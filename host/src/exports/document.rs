@@ -11,10 +11,11 @@ use serde_json::Value;
 use zip::{AesMode, CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use super::{ExportFormat, Output, text, workbook};
-use crate::{node::Node, query::Heading};
+use crate::{brands::Brand, node::Node, query::Heading};
 
 const BUFFER_BYTES: usize = 64 * 1024;
-const MAX_LABEL_CHARS: usize = 50;
+/// Twice that, with a date, stays within the 255 bytes of a file's name.
+const MAX_NAME_BYTES: usize = 110;
 
 pub(super) type Rows<'a> = &'a mut dyn Iterator<Item = io::Result<Vec<Value>>>;
 
@@ -31,12 +32,14 @@ pub struct Document {
 
 impl Document {
     pub fn new(node: &Node, label: &str, columns: Vec<Heading>, output: Output) -> Self {
-        let plain: String = label.chars().map(|c| if c.is_alphanumeric() || c == '-' { c } else { ' ' }).collect();
-        let words: String =
-            plain.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_LABEL_CHARS).collect();
-        let name = Some(words.trim_matches([' ', '-'])).filter(|name| !name.is_empty()).unwrap_or("Report");
+        let name = Some(plain_words(label)).filter(|name| !name.is_empty()).unwrap_or_else(|| "Report".into());
         let stem = format!("{name} {}", jiff::Timestamp::now().strftime("%Y-%m-%d"));
         Self { columns, output, stem, scratch: node.data.clone(), sheet_rows: node.limits.max_sheet_rows.max(2) as u32 }
+    }
+
+    /// Puts the brand's name first in the file's.
+    pub fn of_brand(self, brand: &Brand) -> Self {
+        Self { stem: format!("{} {}", plain_words(&brand.name), self.stem).trim_start().to_owned(), ..self }
     }
 
     pub fn file_name(&self) -> String {
@@ -89,4 +92,10 @@ impl Document {
         self.write_plain(rows, &mut zip)?;
         Ok(zip.finish()?)
     }
+}
+
+fn plain_words(text: &str) -> String {
+    let plain: String = text.chars().map(|c| if c.is_alphanumeric() || c == '-' { c } else { ' ' }).collect();
+    let words = plain.split_whitespace().collect::<Vec<_>>().join(" ");
+    words[..words.floor_char_boundary(MAX_NAME_BYTES)].trim_matches([' ', '-']).to_owned()
 }

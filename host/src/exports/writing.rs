@@ -71,7 +71,8 @@ async fn write(node: &Node, db: &TenantDb, run: &Run) -> Result<TenantTx> {
         }
     };
     let password = run.password.as_ref().map(|sealed| node.key.unseal(runs::SEALED_AS, run.id, sealed)).transpose()?;
-    let document = Document::new(node, &run.label, columns, Output { format: run.format, password });
+    let document = Document::new(node, &run.label, columns, Output { format: run.format, password })
+        .of_brand(&tenant.config.brand);
     let (name, content_type) = (document.file_name(), document.output.content_type());
     let mut scratch = tempfile::tempfile_in(&node.data)?;
     let row_count = pipe::write(document, pages, Box::new(scratch.try_clone()?)).await?;

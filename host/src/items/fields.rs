@@ -1,9 +1,15 @@
 //! What queries can ask of a file's or a message's place, sharing and treatment.
 
 use super::{Exposure, Hold};
-use crate::query::{Field, MoreFields};
+use crate::{
+    flags::Flags,
+    query::{Field, MoreFields},
+};
 
-inventory::submit!(MoreFields { entity_type: "file", fields: |_| [shared("files"), of_files()].concat() });
+inventory::submit!(MoreFields {
+    entity_type: "file",
+    fields: |scope| [shared("files"), of_files(&scope.tenant.config.flags)].concat()
+});
 inventory::submit!(MoreFields { entity_type: "message", fields: |_| shared("chat_messages") });
 
 fn rows(table: &str, of: &str, key: &str) -> String {
@@ -23,7 +29,7 @@ fn shared(of: &str) -> Vec<Field> {
     fields.into_iter().map(|field| field.group("Sharing and actions")).collect()
 }
 
-fn of_files() -> Vec<Field> {
+fn of_files(flags: &Flags) -> Vec<Field> {
     let (item, access) = (rows("items", "files", "id"), rows("item_permissions", "files", "item_id"));
     let (column, holds) = (
         |name: &str| format!("SELECT i.{name} FROM {item}"),
@@ -38,11 +44,12 @@ fn of_files() -> Vec<Field> {
         Field::boolean("is_deleted", "Deleted", holds("i.is_deleted")),
         Field::folded("shared_with", "Shared with", "i.party")
             .among(format!("{access} AND i.party <> '' AND i.exposure <> 'private'")),
-        Field::text("labels", "Sensitivity labels", "i.label", "i.label_fold").among(rows(
-            "item_labels",
-            "files",
-            "item_id",
-        )),
     ];
-    fields.into_iter().map(|field| field.group("Sharing and actions")).collect()
+    let labels = Field::text("labels", "Sensitivity labels", "i.label", "i.label_fold").among(rows(
+        "item_labels",
+        "files",
+        "item_id",
+    ));
+    let labels = flags.is_on(Flags::SENSITIVITY_LABELS).then_some(labels);
+    fields.into_iter().chain(labels).map(|field| field.group("Sharing and actions")).collect()
 }

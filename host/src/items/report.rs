@@ -13,6 +13,7 @@ use super::{Exposure, place_key};
 use crate::{
     entities::EntityType,
     error::{Error, Result},
+    flags::Flags,
     limits::Limits,
     scan::{ScanResult, Status},
     tenants::TenantContext,
@@ -58,6 +59,7 @@ impl<'a> Report<'a> {
             Change::Message(message) => (as_file(message), Some(&**message)),
             _ => return Err(Error::invalid("not_an_item", "it is no file and no message")),
         };
+        file.labels.retain(|_| tenant.config.flags.is_on(Flags::SENSITIVITY_LABELS));
         if json!([file.detail, file.particulars]).to_string().len() > MAX_NOTES_BYTES {
             return Err(Error::too_large(format!("its detail and particulars exceed {MAX_NOTES_BYTES} bytes")));
         }

@@ -150,7 +150,8 @@ pub struct LoginSources {
 
 /// The version that the tenant has enabled, or else the built-in one.
 pub fn connector<'a>(node: &'a Node, tenant: &'a TenantContext, id: &str) -> Option<&'a Arc<Plugin>> {
-    let is_offered = |plugin: &Plugin| tenant.is_sample || !plugin.manifest().is_sample;
+    let is_offered =
+        |plugin: &Plugin| (tenant.is_sample || !plugin.manifest().is_sample) && !tenant.config.brand.hides(plugin.id());
     let mut all = tenant.plugins.iter().chain(node.catalogue.all());
     all.find(|plugin| plugin.id() == id && plugin.manifest().is_connector() && is_offered(plugin))
 }
@@ -176,6 +177,7 @@ pub async fn sources(node: &Node, db: &TenantDb, tenant: &TenantContext) -> Resu
     let with_logins = apps_with_logins(db).await?;
     let plugins = tenant.plugins.iter().chain(node.catalogue.all()).map(|plugin| plugin.id());
     let mut ids = Vec::from_iter(plugins.chain(with_logins.iter().map(String::as_str)).chain([ingest::import::APP_ID]));
+    ids.retain(|id| !tenant.config.brand.hides(id));
     ids.sort_unstable();
     ids.dedup();
     let mut apps = Vec::new();
@@ -186,7 +188,13 @@ pub async fn sources(node: &Node, db: &TenantDb, tenant: &TenantContext) -> Resu
         let label = manifest.map(|manifest| manifest.sign_in_label.as_ref().unwrap_or(&manifest.label).as_str());
         let source = LoginSource {
             app_id: id.to_owned(),
-            label: label.unwrap_or(if is_import { "Imported" } else { id }).to_owned(),
+            label: tenant
+                .config
+                .brand
+                .label_of(id)
+                .or(label)
+                .unwrap_or(if is_import { "Imported" } else { id })
+                .to_owned(),
             is_on_map: with_logins.iter().any(|app| app == id) || reads_logins && tenant.plugin(id).is_ok(),
             reads_exports: manifest.is_some_and(|manifest| manifest.exports.contains(&Export::ParseImport)),
         };

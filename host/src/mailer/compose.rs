@@ -3,7 +3,7 @@
 use lettre::{
     Address, Message,
     message::{
-        Attachment, Body, Mailbox, MultiPart,
+        Attachment, Body, Mailbox, MultiPart, SinglePart,
         header::{ContentTransferEncoding, ContentType, HeaderName, HeaderValue},
     },
 };
@@ -23,11 +23,20 @@ pub fn parse_address(typed: &str) -> Result<Address> {
         .map_err(|_| Error::invalid("invalid_email", format!("{typed:?} is not an address that SMTP can carry.")))
 }
 
-/// `id` makes the Message-ID, so that a mail that is sent twice after a crash shows as one.
+/// `id` makes the Message-ID, so that a mail that is sent twice after a crash shows as one. `from` is for a brand
+/// that has no sender of its own.
 pub fn message(id: Id, mail: &Mail, from: &str, brand: &Brand, files: Vec<(StoredFile, Vec<u8>)>) -> Result<Message> {
-    let from = parse_address(from)?;
-    let mut body =
-        MultiPart::alternative_plain_html(render::text(&mail.blocks, brand), render::html(&mail.blocks, brand));
+    let from = parse_address(brand.sender().unwrap_or(from))?;
+    let (text, html) = (render::text(&mail.blocks, brand), render::html(&mail.blocks, brand));
+    let mut body = match brand.mail_logo() {
+        None => MultiPart::alternative_plain_html(text, html),
+        Some(logo) => {
+            let content_type = ContentType::parse(&logo.media_type).map_err(anyhow::Error::from)?;
+            let image = Attachment::new_inline(render::LOGO_ID.into()).body(logo.bytes.to_vec(), content_type);
+            let page = MultiPart::related().singlepart(SinglePart::html(html)).singlepart(image);
+            MultiPart::alternative().singlepart(SinglePart::plain(text)).multipart(page)
+        }
+    };
     if !files.is_empty() {
         body = MultiPart::mixed().multipart(body);
     }
@@ -39,7 +48,7 @@ pub fn message(id: Id, mail: &Mail, from: &str, brand: &Brand, files: Vec<(Store
     }
     let header = |name, value: &str| HeaderValue::new(HeaderName::new_from_ascii_str(name), value.to_owned());
     let message = Message::builder()
-        .message_id(Some(format!("<{id}.postern@{}>", from.domain())))
+        .message_id(Some(format!("<{id}@{}>", from.domain())))
         .from(Mailbox::new(Some(one_line(&brand.name)), from))
         .to(Mailbox::new(None, parse_address(&mail.to)?))
         .subject(&mail.subject)

@@ -72,6 +72,18 @@ impl Mail {
         Self { source: Some(source), ..self }
     }
 
+    /// Moves its links into the portal from one base to another.
+    pub(super) fn rebased(mut self, from: &str, to: &str) -> Self {
+        for block in &mut self.blocks {
+            if let Block::Link { url, .. } = block
+                && let Some(path) = url.strip_prefix(from).filter(|path| path.is_empty() || path.starts_with('/'))
+            {
+                *url = format!("{to}{path}");
+            }
+        }
+        self
+    }
+
     fn with(mut self, block: Block) -> Self {
         self.blocks.push(block);
         self

@@ -9,6 +9,7 @@ mod render;
 pub mod seal;
 mod smtp;
 
+pub use compose::parse_address;
 pub use inert::inert;
 pub use mail::Mail;
 pub use outbox::queue;

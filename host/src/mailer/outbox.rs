@@ -117,6 +117,8 @@ async fn send(node: &Node, db: &TenantDb, id: Id, mail: &Mail) -> Result<std::re
         attachments.push(files::read_whole(db, file).await?);
     }
     let tenant = node.tenant(db.tenant_id()).await?;
+    let base_url = crate::settings::base_url(&db.deployment()).await?;
+    let mail = &mail.clone().rebased(&base_url, &tenant.config.brand.url(&base_url));
     let mut message = compose::message(id, mail, &stored.relay.from, &tenant.config.brand, attachments)?;
     super::seal::add(node, tenant.id, &mut message);
     Ok(smtp::send(node, &stored.relay, stored.password(node)?, &message).await)

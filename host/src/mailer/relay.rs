@@ -12,11 +12,11 @@ use super::{Mail, compose, smtp};
 use crate::{
     address,
     audit::Actor,
+    brands,
     error::{Error, Result},
     node::Node,
     outbound::tls,
     settings,
-    tenants::Brand,
 };
 
 pub const MISSING: &str = "No SMTP relay is set. An operator can set one under Mail relay.";
@@ -39,7 +39,7 @@ pub struct Relay {
     pub host: String,
     pub port: u16,
     pub security: Security,
-    /// The sender's address. The name beside it is each tenant's brand.
+    /// The sender's address, for brands that have none. The name beside it is each tenant's brand.
     #[schema(example = "postern@example.com")]
     pub from: String,
     pub username: Option<String>,
@@ -104,7 +104,8 @@ pub async fn test(node: &Node, actor: &Actor, form: RelayForm, to: &str) -> Resu
     let mail = Mail::new(to, "A test of the mail relay")
         .paragraph("The relay works: reports, alerts and sign-in links can be sent.")
         .facts([("Relay", &stored.relay.host), ("Tested by", &actor.name)]);
-    let message = compose::message(Id::generate(), &mail, &stored.relay.from, &Brand::default(), Vec::new())?;
+    let brand = brands::load(&node.store.deployment(), brands::DEFAULT_ID).await?;
+    let message = compose::message(Id::generate(), &mail, &stored.relay.from, &brand, Vec::new())?;
     let outcome = smtp::send(node, &stored.relay, stored.password(node)?, &message).await;
     let mut tx = node.store.deployment().begin().await?;
     let details = json!({ "to": to, "is_sent": outcome.is_ok() });

@@ -3,7 +3,8 @@
 use super::mail::{Block, one_line};
 use crate::tenants::Brand;
 
-const DEFAULT_ACCENT: &str = "#2f5fd0";
+/// The Content-ID of the brand's logo.
+pub const LOGO_ID: &str = "logo@brand";
 const CELL: &str = "padding:5px 16px 5px 0;text-align:left;vertical-align:top;border-bottom:1px solid #e4e4e7";
 
 pub fn text(blocks: &[Block], brand: &Brand) -> String {
@@ -23,9 +24,15 @@ pub fn text(blocks: &[Block], brand: &Brand) -> String {
     format!("{}\n\n-- \n{}\n", rendered.collect::<Vec<_>>().join("\n\n"), brand.name)
 }
 
-/// With inline styles and no images, as mail programs demand.
+/// With inline styles and no remote images, as mail programs demand.
 pub fn html(blocks: &[Block], brand: &Brand) -> String {
-    let accent = escape(brand.accent_color.as_deref().unwrap_or(DEFAULT_ACCENT));
+    let accent = brand.readable_accent();
+    let logo = match brand.mail_logo() {
+        Some(_) => format!(
+            "<img src=\"cid:{LOGO_ID}\" alt=\"\" height=\"28\" style=\"vertical-align:middle;margin-right:8px\">"
+        ),
+        None => String::new(),
+    };
     let cell = |text: &String| format!("<td style=\"{CELL}\">{}</td>", escape(text));
     let head = |text: &String| format!("<th style=\"{CELL};color:#52525b;font-weight:normal\">{}</th>", escape(text));
     let table = |rows: Vec<String>| {
@@ -54,7 +61,7 @@ pub fn html(blocks: &[Block], brand: &Brand) -> String {
     });
     format!(
         "<!doctype html>\n<html lang=\"en\"><body style=\"margin:0;padding:24px;font:15px/1.5 system-ui,sans-serif;color:#18181b\">\n\
-         <div style=\"max-width:640px\"><p style=\"font-weight:bold;color:{accent}\">{}</p>\n{}\n</div></body></html>\n",
+         <div style=\"max-width:640px\"><p style=\"font-weight:bold;color:{accent}\">{logo}{}</p>\n{}\n</div></body></html>\n",
         escape(&brand.name),
         rendered.collect::<Vec<_>>().join("\n")
     )

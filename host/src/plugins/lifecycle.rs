@@ -116,6 +116,7 @@ pub async fn activate(
     plugin: &Arc<Plugin>,
     request: Activation,
 ) -> Result<Option<String>> {
+    let plugin = &tenant.config.brand.dress(plugin).ok_or_else(|| Error::not_found("app"))?;
     let (db, manifest) = (node.store.tenant(tenant.id), plugin.manifest());
     if manifest.display_only {
         return Err(Error::conflict(

@@ -61,7 +61,7 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
         false,
         "Open files for the other engines, which then judge what it says is in them",
     );
-    ask(capabilities.feeds, "feeds", false, "Look things up in lists that the operator has Postern download");
+    ask(capabilities.feeds, "feeds", false, "Look things up in lists that the operator has the portal download");
     let content = content_of(manifest);
     let syncing = format!("Add {content} to this organisation, and their owners to the directory");
     ask(manifest.is_connector(), "sync", false, &syncing);
@@ -99,8 +99,10 @@ pub fn of(manifest: &Manifest) -> Vec<PluginPermission> {
         );
     }
     for destination in manifest.credentials.iter().flat_map(|credential| destinations(manifest, credential)) {
-        let sentence =
-            format!("Have Postern send your credential to {}; the plugin never sees it", place(manifest, destination));
+        let sentence = format!(
+            "Have the portal send your credential to {}; the plugin never sees it",
+            place(manifest, destination)
+        );
         ask(true, &format!("credential:{}", with_defaults(manifest, destination)), true, &sentence);
     }
     ask(!manifest.panels.is_empty(), "panels", false, "Show panels of its own in the portal");

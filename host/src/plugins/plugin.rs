@@ -17,7 +17,7 @@ pub struct LoadError {
     pub cause: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Plugin {
     pub package: Package,
     pub module: Module,

@@ -62,7 +62,7 @@ impl AllowPlan {
 pub async fn plan(node: &Node, db: &TenantDb, email: Id) -> Result<AllowPlan> {
     let tenant = node.tenant(db.tenant_id()).await?;
     let sender = address::canonical(&entities::email::profile(db, email).await?.from_address.to_lowercase());
-    let mut fired = record::current(db, email).await?;
+    let mut fired = record::relabelled(&tenant, record::current(db, email).await?);
     fired.retain(|stored| stored.result.verdict > Verdict::Clean);
     let mut plan = AllowPlan::default();
     for stored in &fired {

@@ -8,7 +8,6 @@ use utoipa::ToSchema;
 
 use super::rules::Treatment;
 use crate::{
-    app_store::HOST_APPS,
     error::{Error, Result},
     gateway,
     tenants::TenantContext,
@@ -94,7 +93,7 @@ pub async fn list(db: &TenantDb, tenant: &TenantContext) -> Result<Vec<PolicySou
     let text = "SELECT app_id, label FROM connections
                 WHERE tenant_id = $tenant AND actions IN ('[]', '[\"revoke_sessions\"]') ORDER BY label";
     let alert_only: Vec<(String, String)> = db.all(sql!(text)).await?;
-    let inline = HOST_APPS.iter().filter(|manifest| manifest.id == gateway::APP_ID);
+    let inline = tenant.host_apps.iter().filter(|manifest| manifest.id == gateway::APP_ID);
     let manifests = tenant.plugins.iter().map(|plugin| plugin.manifest());
     let connectors = manifests.filter(|one| one.is_connector() && !one.entity_types.is_empty());
     Ok(inline.chain(connectors).map(|manifest| PolicySource::new(manifest, &alert_only)).collect())

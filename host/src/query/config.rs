@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{
     access::roles::Permission,
-    app_store::HOST_APPS,
     error::Result,
     limits::Limits,
     tasks::ActionKind,
@@ -100,6 +99,7 @@ pub fn describe(
     let view = View::new(domain, request.include_copies.unwrap_or(true), tenant, permissions)?;
     let flags = &tenant.config.flags;
     let tables = EntityTable::all().into_iter().filter(|table| permissions.contains(&table.permission));
+    let tables = tables.filter(|table| table.flag.is_none_or(|flag| flags.is_on(flag)));
     let fields = view.fields.iter().filter(|field| view.may_read_content || !field.is_content);
     let first = view.table.usual_condition.map_or(Ok(&view.fields[0]), |id| view.field(id))?;
     let blank =
@@ -133,7 +133,7 @@ pub fn describe(
 
 /// The apps that bring entities in.
 pub fn sources(tenant: &TenantContext) -> Vec<Choice> {
-    let manifests = HOST_APPS.iter().chain(tenant.plugins.iter().map(|plugin| plugin.manifest()));
+    let manifests = tenant.host_apps.iter().chain(tenant.plugins.iter().map(|plugin| plugin.manifest()));
     let sources = manifests.filter(|manifest| !manifest.entity_types.is_empty());
     sources.map(|manifest| Choice { value: manifest.id.clone(), label: manifest.label.clone() }).collect()
 }

@@ -1,11 +1,14 @@
 //! What queries can ask of the gateway's alterations.
 
 use super::{BannerKind, PasswordStatus};
-use crate::query::{Field, MoreFields};
+use crate::{
+    flags::Flags,
+    query::{Field, MoreFields},
+};
 
 inventory::submit!(MoreFields {
     entity_type: "email",
-    fields: |_| {
+    fields: |scope| {
         let of_copy = [
             Field::ascii("link_replacement", "Link replacement", "c.link_replacement").nullable(),
             Field::choice("smart_banner_category", "Banner", "c.smart_banner_category", BannerKind::ALL).nullable(),
@@ -21,6 +24,7 @@ inventory::submit!(MoreFields {
         ];
         let clicks = "clicks k WHERE k.tenant_id = emails.tenant_id AND k.email_id = emails.id AND NOT k.is_scanner";
         let clicked_by = Field::text("clicked_by", "Clicked by", "k.recipient", "k.recipient_fold").among(clicks);
-        of_copy.map(Field::of_copy).into_iter().chain([clicked_by]).map(|field| field.group("Altered mail")).collect()
+        let clicked_by = scope.tenant.config.flags.is_on(Flags::CLICK_QUERIES).then_some(clicked_by);
+        of_copy.map(Field::of_copy).into_iter().chain(clicked_by).map(|field| field.group("Altered mail")).collect()
     }
 });

@@ -16,7 +16,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 
 /// Where one of this tenant's own links leads.
 fn destination(base_url: &str, tenant: &TenantContext, link: &str) -> Option<String> {
-    let (token, query) = link.strip_prefix(base_url)?.strip_prefix(PATH)?.split_once('?')?;
+    let (base, rest) = link.split_once(PATH)?;
+    let is_own = base == base_url || tenant.config.brand.urls(base_url).any(|own| own == base);
+    let (token, query) = rest.split_once('?').filter(|_| is_own)?;
     let (_, url) = url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "u")?;
     tenant.link_keys.have_signed(&Ticket::read(token)?, &url).then(|| url.into_owned())
 }
@@ -84,7 +86,7 @@ impl Altering<'_> {
         }
         Some(format!(
             "{}{PATH}{}?u={encoded}",
-            self.base_url,
+            self.tenant.config.brand.url(&self.base_url),
             self.tenant.link_keys.sign(self.tenant.id, self.id, url.as_str())
         ))
     }

@@ -235,7 +235,7 @@ impl<'a> Altering<'a> {
     fn page_url(&self) -> String {
         format!(
             "{}{}{}",
-            self.base_url,
+            self.tenant.config.brand.url(&self.base_url),
             originals::PATH,
             self.tenant.link_keys.sign(self.tenant.id, self.id, originals::PATH)
         )

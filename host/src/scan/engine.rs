@@ -1,6 +1,6 @@
 //! One tool's call on one entity. Its answer is distrusted, and whatever went wrong is the host's to record.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use postern_plugin_sdk::{self as wire, Budget, ErrorKind, LogLevel, LogLine, ScanInput, ScanOutput};
 use postern_registry::{Export, Tool};
@@ -31,6 +31,7 @@ pub(super) struct Question<'a> {
 
 pub(super) struct Answer {
     pub session: Session,
+    duration_ms: i64,
     /// Without a verdict when the tool skipped the entity, or is pending.
     pub outcome: Result<(Option<Verdict>, ScanOutput), CallError>,
 }
@@ -68,12 +69,13 @@ impl Scanner<'_> {
             saved_state,
             passwords: if tool.unpacks { passwords.to_vec() } else { Vec::new() },
         };
+        let start = Instant::now();
         let outcome =
             self.sandbox.call(&mut session, Export::Scan, &input).await.and_then(|output| check_output(tool, output));
         if let Err(error) = &outcome {
             session.log.push(LogLine { level: LogLevel::Error, message: reason(tool, error) });
         }
-        Answer { session, outcome }
+        Answer { session, duration_ms: start.elapsed().as_millis() as i64, outcome }
     }
 }
 
@@ -90,6 +92,7 @@ impl Answer {
             ),
             Err(error) => (ScanResult::unfinished(plugin, tool, status_of(error), reason(tool, error)), &[][..]),
         };
+        result.duration_ms = Some(self.duration_ms);
         exceptions::apply(tenant, tool, candidate, urls, &mut result);
         for finding in &mut result.findings.0 {
             (finding.subjects, finding.result) = (Vec::new(), None);

@@ -8,7 +8,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Scan, ScanResult, Scanned, Status, Verdict, remote::RemoteScanJob};
-use crate::{entities::EntityType, error::Result, exceptions, jobs, plugins, query};
+use crate::{entities::EntityType, error::Result, exceptions, jobs, plugins, query, tenants::TenantContext};
 
 #[derive(Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
 pub struct StoredResult {
@@ -100,8 +100,9 @@ async fn begin_scan(tx: &mut TenantTx, entity: Id, verdict: Verdict) -> Result<i
 async fn insert(tx: &mut TenantTx, entity: Id, scan: i64, result: &ScanResult) -> Result<()> {
     tx.execute(sql!(
         "INSERT INTO results (tenant_id, entity_id, sequence, scan, tool, part, tool_label, plugin_id, plugin_version, status,
-                              raw_result, verdict, engine_verdict, reason, findings, exceptions, created_at, is_post_delivery)
-         SELECT $tenant, $1, COALESCE(MAX(sequence), 0) + 1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16
+                              raw_result, verdict, engine_verdict, reason, findings, exceptions, created_at, is_post_delivery,
+                              duration_ms)
+         SELECT $tenant, $1, COALESCE(MAX(sequence), 0) + 1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17
          FROM results WHERE tenant_id = $tenant AND entity_id = $1",
         entity,
         scan,
@@ -118,7 +119,8 @@ async fn insert(tx: &mut TenantTx, entity: Id, scan: i64, result: &ScanResult) -
         result.findings,
         result.exceptions,
         Time::now(),
-        result.is_post_delivery
+        result.is_post_delivery,
+        result.duration_ms
     ))
     .await?;
     exceptions::count_hits(tx, &result.exceptions).await
@@ -160,9 +162,28 @@ pub(super) async fn add_late(tx: &mut TenantTx, root: Id, entity: Id, scan: i64,
     Ok(())
 }
 
+/// As they were stored, with those that were skipped or have been answered since.
+pub async fn every(db: &TenantDb, entity: Id) -> Result<Vec<StoredResult>> {
+    Ok(db.all(sql!(family_results!(), entity)).await?)
+}
+
+/// Under the labels that their tools have now, which a change of brand alters.
+pub fn relabelled(tenant: &TenantContext, mut results: Vec<StoredResult>) -> Vec<StoredResult> {
+    let brand = &tenant.config.brand;
+    for StoredResult { result, .. } in &mut results {
+        let enabled = tenant.plugins.iter().find_map(|plugin| plugin.manifest().tool(&result.tool));
+        let label =
+            enabled.map(|tool| &*tool.label).or(brand.label_of(&result.tool)).or(brand.label_of(&result.plugin_id));
+        if let Some(label) = label {
+            result.tool_label = label.to_owned();
+        }
+    }
+    results
+}
+
 /// Every result of the entity and its attachments: the current ones first, and the worst first among them.
 pub async fn history(db: &TenantDb, entity: Id) -> Result<Vec<StoredResult>> {
-    let mut results: Vec<StoredResult> = db.all(sql!(family_results!(), entity)).await?;
+    let mut results = every(db, entity).await?;
     results.retain(|stored| {
         stored.result.status != Status::Skipped && (stored.is_current || stored.result.status != Status::Pending)
     });

@@ -104,6 +104,9 @@ pub struct ScanResult {
     /// Whether the mail's provider said it after delivery.
     #[serde(default)]
     pub is_post_delivery: bool,
+    /// Of the engine's call. Only the troubleshooting view shows it.
+    #[serde(skip)]
+    pub duration_ms: Option<i64>,
 }
 
 impl ScanResult {
@@ -123,6 +126,7 @@ impl ScanResult {
             engine_verdict: Verdict::NotScanned,
             exceptions: Json::default(),
             is_post_delivery: false,
+            duration_ms: None,
         }
     }
 

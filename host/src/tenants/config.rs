@@ -1,6 +1,6 @@
 //! What a tenant's admins configure.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use postern_store::{Json, TenantDb, TenantTx, sql};
 use serde::{Deserialize, Serialize};
@@ -10,8 +10,9 @@ use utoipa::ToSchema;
 use crate::{
     address,
     audit::Actor,
+    brands::{self, Brand},
     error::{Error, Result},
-    safeguards::BannerKind,
+    flags::{self, Flags},
 };
 
 const MAX_DOMAINS: usize = 1000;
@@ -28,84 +29,17 @@ pub struct TenantConfig {
     pub brand: Brand,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
-pub struct Flags {
-    /// Store and show the MD5 of files.
-    pub md5_storage: bool,
-    /// Show the SHA-256 of files.
-    pub sha256_display: bool,
-    /// The flags that manifests name, and those for hash exceptions. Each is on unless it is set to false here.
-    pub features: BTreeMap<String, bool>,
-}
-
-impl Flags {
-    pub const SHA256_EXCEPTIONS: &str = "sha256_exceptions";
-    pub const QUERY_LIST_OPERATORS: &str = "query_list_operators";
-    pub const FILES_BEHIND_LINKS: &str = "files_behind_links";
-    pub const SENSITIVITY_LABELS: &str = "sensitivity_labels";
-    pub const TROUBLESHOOTING: &str = "troubleshooting_debug";
-    pub const OF_HOST: [&str; 5] = [
-        Self::SHA256_EXCEPTIONS,
-        Self::QUERY_LIST_OPERATORS,
-        Self::FILES_BEHIND_LINKS,
-        Self::SENSITIVITY_LABELS,
-        Self::TROUBLESHOOTING,
-    ];
-
-    pub fn md5_exceptions_of(tool: &str) -> String {
-        format!("md5_exceptions:{tool}")
-    }
-
-    pub fn is_on(&self, feature: &str) -> bool {
-        self.features.get(feature) != Some(&false)
-    }
-}
-
-impl Default for Flags {
-    fn default() -> Self {
-        Self { md5_storage: true, sha256_display: true, features: BTreeMap::new() }
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
-pub struct Brand {
-    pub name: String,
-    /// As `#rrggbb`; null for the shell's own.
-    pub accent_color: Option<String>,
-    /// Its own wording of banners in mail.
-    #[serde(default)]
-    #[schema(value_type = HashMap<String, String>)]
-    pub banners: BTreeMap<BannerKind, String>,
-}
-
-impl Default for Brand {
-    fn default() -> Self {
-        Self { name: "Postern".into(), accent_color: None, banners: BTreeMap::new() }
-    }
-}
-
 pub async fn update(db: &TenantDb, actor: &Actor, mut config: TenantConfig) -> Result<()> {
-    config.brand.name = address::name("brand's name", &config.brand.name)?;
-    config.brand.banners.retain(|_, text| !text.trim().is_empty());
-    for text in config.brand.banners.values_mut() {
-        *text = address::name("banner's text", text)?;
-    }
+    let own_style = brands::assigned_to(db).await?.departures(config.brand.clone())?;
     config.trusted_hops = config.trusted_hops.iter().map(|hop| address::domain(hop)).collect::<Result<_>>()?;
-    let is_color = |color: &&String| {
-        color.strip_prefix('#').is_some_and(|digits| hex::decode(digits).is_ok_and(|rgb| rgb.len() == 3))
-    };
-    if let Some(color) = config.brand.accent_color.as_ref().filter(|color| !is_color(color)) {
-        return Err(Error::invalid("invalid_color", format!("{color:?} is not a colour such as #0f766e.")));
-    }
     let mut tx = db.begin().await?;
     tx.execute(sql!(
-        "UPDATE tenants SET flags = $1, brand = $2, trusted_hops = $3 WHERE id = $tenant",
-        Json(&config.flags),
-        Json(&config.brand),
+        "UPDATE tenants SET brand = $1, trusted_hops = $2 WHERE id = $tenant",
+        Json(&own_style),
         Json(&config.trusted_hops)
     ))
     .await?;
+    flags::changes::replace(&mut tx, actor, &config.flags).await?;
     replace_domains(&mut tx, &config.domains).await?;
     super::mark_changed(&mut tx).await?;
     actor.record(&mut tx, "tenant.updated", "", json!(config)).await?;

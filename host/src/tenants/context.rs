@@ -6,12 +6,13 @@ use std::{
 };
 
 use postern_plugin_sdk::Direction;
-use postern_registry::Tool;
+use postern_registry::{Manifest, Tool};
 use postern_store::{Id, Json, sql};
 
-use super::{Brand, Flags, TenantConfig};
+use super::{Flags, TenantConfig};
 use crate::{
     address,
+    brands::{self, OwnStyle},
     cache::Cache,
     connections::{self, Configured},
     directory::Directory,
@@ -37,7 +38,9 @@ pub struct TenantContext {
     pub directory: Directory,
     pub gateway: Gateway,
     pub link_keys: LinkKeys,
-    /// The enabled plugins.
+    /// The sources inside the host, as its brand labels them.
+    pub host_apps: Vec<Manifest>,
+    /// The enabled plugins, as its brand labels them.
     pub plugins: Vec<Arc<Plugin>>,
     /// By plugin id. An engine without one has its defaults.
     pub engine_connections: HashMap<String, Arc<Configured>>,
@@ -60,6 +63,7 @@ impl TenantContext {
             name: String::new(),
             is_sample: false,
             revision: 0,
+            host_apps: config.brand.host_apps(),
             config,
             directory,
             gateway: Gateway::default(),
@@ -125,7 +129,7 @@ impl TenantContext {
     }
 }
 
-type TenantRow = (String, bool, i64, Json<Flags>, Json<Brand>, Json<Vec<String>>);
+type TenantRow = (String, bool, i64, Json<Flags>, Json<OwnStyle>, Json<Vec<String>>);
 
 #[derive(Default)]
 pub struct ContextCache {
@@ -142,7 +146,7 @@ impl ContextCache {
                 "SELECT name, is_sample, revision, flags, brand, trusted_hops FROM tenants WHERE id = $tenant"
             ))
             .await?;
-        let Some((name, is_sample, revision, Json(flags), Json(brand), Json(trusted_hops))) = row else {
+        let Some((name, is_sample, revision, Json(flags), Json(own_style), Json(trusted_hops))) = row else {
             self.entries().remove(&id);
             return Err(Error::not_found("tenant"));
         };
@@ -156,7 +160,9 @@ impl ContextCache {
         }
         let domains =
             db.column(sql!("SELECT domain FROM tenant_domains WHERE tenant_id = $tenant ORDER BY domain")).await?;
-        let plugins = plugins::apps::enabled(node, &db).await?;
+        let brand = brands::assigned_to(&db).await?.restyled(own_style);
+        let enabled = plugins::apps::enabled(node, &db).await?;
+        let plugins = Vec::from_iter(enabled.iter().filter_map(|plugin| brand.dress(plugin)));
         let mut exceptions: HashMap<_, Vec<_>> = HashMap::new();
         for exception in exceptions::list(&db).await? {
             exceptions.entry(exception.tool.clone()).or_default().push(exception);
@@ -166,6 +172,7 @@ impl ContextCache {
             name,
             is_sample,
             revision,
+            host_apps: brand.host_apps(),
             config: TenantConfig { domains, trusted_hops, flags, brand },
             directory: Directory::read(&db).await?,
             gateway: Gateway::read(&db).await?,

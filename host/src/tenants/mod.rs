@@ -4,7 +4,7 @@ pub mod checklist;
 mod config;
 mod context;
 
-pub use config::{Brand, Flags, TenantConfig, update};
+pub use config::{TenantConfig, update};
 pub use context::{ContextCache, TenantContext};
 use postern_store::{DeploymentDb, Id, Json, TenantTx, Time, blobs, fold, sql};
 use serde::{Deserialize, Serialize};
@@ -14,10 +14,12 @@ use utoipa::ToSchema;
 use crate::{
     access::{api_tokens, invitations, roles},
     audit::Actor,
+    brands::OwnStyle,
     error::{Error, Result, found},
     node::Node,
     plugins, settings,
 };
+pub use crate::{brands::Brand, flags::Flags};
 
 const MAX_NAME_CHARS: usize = 63;
 
@@ -71,7 +73,7 @@ pub async fn begin_creating(node: &Node, actor: &Actor, new: NewTenant) -> Resul
             fold(&name),
             new.is_sample,
             Json(Flags::default()),
-            Json(Brand::default()),
+            Json(OwnStyle::default()),
             Time::now()
         ))
         .await?;

@@ -5,12 +5,14 @@ mod support;
 
 mod access;
 mod adapters;
+mod brands;
 mod cli;
 mod dashboards;
 mod end_users;
 mod engine_limits;
 mod events;
 mod exceptions;
+mod flags;
 mod gateway;
 mod imap;
 mod items;

@@ -5,7 +5,7 @@ use bytes::Bytes;
 
 use super::layout::{Page, Tone};
 use crate::{
-    api::State,
+    api::{State, brands::HostName},
     entities,
     error::{Error, Result},
     node::Node,
@@ -20,16 +20,18 @@ use crate::{
 const MAX_PASSWORDS: usize = 5;
 const MAX_PASSWORD_BYTES: usize = 512;
 
-pub async fn show(node: State, Path(token): Path<String>) -> Result<Page> {
+pub async fn show(node: State, host: HostName, Path(token): Path<String>) -> Result<Page> {
     match super::admit(&node, &token, PATH).await? {
         Some((tenant, id)) => page(&node, &tenant, id, None).await,
-        None => Ok(Page::invalid_link()),
+        None => Ok(Page::invalid_link(&host.brand(&node).await?)),
     }
 }
 
 /// Only this changes anything, as link scanners open the page too.
-pub async fn submit(node: State, Path(token): Path<String>, form: Bytes) -> Result<Page> {
-    let Some((tenant, id)) = super::admit(&node, &token, PATH).await? else { return Ok(Page::invalid_link()) };
+pub async fn submit(node: State, host: HostName, Path(token): Path<String>, form: Bytes) -> Result<Page> {
+    let Some((tenant, id)) = super::admit(&node, &token, PATH).await? else {
+        return Ok(Page::invalid_link(&host.brand(&node).await?));
+    };
     let db = node.store.tenant(tenant.id);
     let Ok(copy) = originals::find(&db, id).await else { return page(&node, &tenant, id, None).await };
     let mut passwords: Vec<_> = url::form_urlencoded::parse(&form).map(|(_, typed)| typed.into_owned()).collect();

@@ -10,7 +10,7 @@ use axum::{
 
 use super::layout::{Page, Tone};
 use crate::{
-    api::State,
+    api::{State, brands::HostName},
     error::Result,
     safeguards::clicks::{self, ClickOutcome, Judgement, Visitor},
     scan::Verdict,
@@ -20,6 +20,7 @@ const MAX_SHOWN_CHARS: usize = 300;
 
 pub async fn follow(
     node: State,
+    host: HostName,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
     method: Method,
     headers: HeaderMap,
@@ -30,7 +31,7 @@ pub async fn follow(
         url::form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().find(|(name, _)| name == "u");
     let url = named.map(|(_, url)| url).unwrap_or_default();
     let Some((tenant, copy)) = super::admit(&node, &token, &url).await?.filter(|_| url.starts_with("http")) else {
-        return Ok(Page::invalid_link().into_response());
+        return Ok(Page::invalid_link(&host.brand(&node).await?).into_response());
     };
     let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
     let visitor = Visitor {

@@ -29,8 +29,8 @@ impl Page {
         Self { brand: brand.clone(), status: StatusCode::OK, tone, title, body: String::new() }
     }
 
-    pub fn invalid_link() -> Self {
-        Self::new(&Brand::default(), Tone::Danger, "This link is not valid").status(StatusCode::FORBIDDEN).paragraph(
+    pub fn invalid_link(brand: &Brand) -> Self {
+        Self::new(brand, Tone::Danger, "This link is not valid").status(StatusCode::FORBIDDEN).paragraph(
             "It has been changed or cut short since it was delivered, or your organisation has withdrawn it. Open it again from the original message, or ask its sender.",
         )
     }
@@ -80,7 +80,9 @@ fn is_reordering(character: char) -> bool {
 impl IntoResponse for Page {
     fn into_response(self) -> Response {
         let (nonce, title, brand) = (secrets::generate(), self.title, escape(&self.brand.name));
-        let accent = escape(self.brand.accent_color.as_deref().unwrap_or("#2f5fd0"));
+        let (accent, icon) = (self.brand.readable_accent(), self.brand.logo_url.as_deref());
+        let logo = icon.map(|url| format!("<img src=\"{url}\" alt=\"\">")).unwrap_or_default();
+        let icon = icon.unwrap_or("data:,");
         let tone = match self.tone {
             Tone::Plain => "plain",
             Tone::Warning => "warning",
@@ -88,13 +90,15 @@ impl IntoResponse for Page {
         };
         let html = format!(
             "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\
-             <meta name=\"robots\" content=\"noindex\"><title>{title} · {brand}</title>\
+             <meta name=\"robots\" content=\"noindex\"><title>{title} · {brand}</title><link rel=\"icon\" href=\"{icon}\">\
              <style nonce=\"{nonce}\">:root{{--accent:{accent}}}{STYLE}</style>\
-             <header>{brand}</header><main class=\"{tone}\"><h1>{title}</h1>{}</main></html>",
+             <header>{logo}{brand}</header><main class=\"{tone}\"><h1>{title}</h1>{}</main></html>",
             self.body
         );
         // Without `form-action`, which a browser would also apply to where "Continue" redirects.
-        let policy = format!("default-src 'none'; style-src 'nonce-{nonce}'; base-uri 'none'; frame-ancestors 'none'");
+        let policy = format!(
+            "default-src 'none'; style-src 'nonce-{nonce}'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+        );
         (self.status, [(header::CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
     }
 }

@@ -103,5 +103,8 @@ struct MtaEmail {
 #[utoipa::path(get, path = "/entity/mta_email/{id}", params(("id" = Id, Path)), responses((status = OK, body = MtaEmail)))]
 async fn mta_email(caller: Caller, Path(id): Path<Id>) -> Result<Json<MtaEmail>> {
     let db = caller.permit(ReadEntities)?;
-    Ok(Json(MtaEmail { profile: email::profile(db, id).await?, copies: copies::read(db, id).await? }))
+    Ok(Json(MtaEmail {
+        profile: email::profile(db, id).await?.shown_under(&caller.tenant.config.flags),
+        copies: copies::read(db, id).await?,
+    }))
 }

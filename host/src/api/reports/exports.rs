@@ -73,7 +73,8 @@ async fn export_results(
         "condition": query.selection.condition,
     });
     caller.actor.record_alone(db, "query.exported", &query.label, details).await?;
-    send(Document::new(&node, &query.label, plan.columns(), output), exports::pages_of(&plan)).await
+    let document = Document::new(&node, &query.label, plan.columns(), output);
+    send(document.of_brand(&caller.tenant.config.brand), exports::pages_of(&plan)).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -103,5 +104,6 @@ async fn export_active_users(caller: Caller, node: State, Json(request): Json<Ac
     let rows = active_users::rows(db, &caller.tenant, app, since).await?;
     let details = json!({ "app": app, "format": output.format, "rows": rows.len() });
     caller.actor.record_alone(db, "query.exported", "Active users", details).await?;
-    send(Document::new(&node, "Active users", active_users::columns(), output), stream::iter([Ok(rows)]).boxed()).await
+    let document = Document::new(&node, "Active users", active_users::columns(), output);
+    send(document.of_brand(&caller.tenant.config.brand), stream::iter([Ok(rows)]).boxed()).await
 }

@@ -119,7 +119,7 @@ impl Job for RelayJob {
     async fn give_up(self, tx: &mut TenantTx, error: &str) -> Result<()> {
         let text = "UPDATE gateway_deliveries SET last_reply = $3, next_attempt_at = $4
                     WHERE tenant_id = $tenant AND email_id = $1 AND batch = $2 AND finished_at IS NULL";
-        let reason = format!("Postern could not relay it: {error}");
+        let reason = format!("The gateway could not relay it: {error}");
         tx.execute(sql!(text, self.email, self.batch, reason, Time::now() + LONGEST_WAIT)).await?;
         self.enqueue(tx, LONGEST_WAIT).await
     }

@@ -40,7 +40,8 @@ fn fields(scope: &Scope) -> Vec<Field> {
         Field::boolean("outgoing", "Outgoing", "emails.direction = 'outgoing'"),
         Field::time("sent_at", "Sent", "emails.sent_at").nullable(),
         Field::choice("encryption_status", "Encryption", "emails.encryption_status", EncryptionStatus::ALL),
-        Field::folded("sha256", "SHA-256 of the message", "entities.blob_sha256"),
+        Field::folded("sha256", "SHA-256 of the message", "entities.blob_sha256")
+            .shown_if(scope.tenant.config.flags.sha256_display),
         Field::boolean("is_quarantine", "In quarantine", "c.is_quarantine").of_copy().indexed(HELD),
     ];
     [

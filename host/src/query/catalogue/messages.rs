@@ -1,7 +1,7 @@
 //! Chat messages, and clicks on rewritten links.
 
 use super::{EntityTable, Field, Scope, field::grouped, scan};
-use crate::safeguards::clicks::ClickOutcome;
+use crate::{flags::Flags, safeguards::clicks::ClickOutcome};
 
 inventory::submit!(EntityTable {
     id: "message",
@@ -23,6 +23,7 @@ inventory::submit!(EntityTable {
     order: 60,
     table: "clicks",
     app: Some("clicks.app_id"),
+    flag: Some(Flags::CLICK_QUERIES),
     usual_columns: &["clicked_at", "verdict", "recipient", "url", "outcome", "is_scanner"],
     usual_condition: Some("url"),
     fields: click_fields,

@@ -45,6 +45,8 @@ pub struct EntityTable {
     /// The shell's path under which a row opens.
     pub profile: Option<&'static str>,
     pub permission: Permission,
+    /// It can be queried only while this flag of the tenant is on.
+    pub flag: Option<&'static str>,
     pub usual_columns: &'static [&'static str],
     /// The field that a new condition starts from.
     pub usual_condition: Option<&'static str>,
@@ -74,6 +76,7 @@ impl EntityTable {
         app: None,
         profile: None,
         permission: Permission::ReadEntities,
+        flag: None,
         usual_columns: &[],
         usual_condition: None,
         sorted_by: None,
@@ -110,6 +113,9 @@ impl View {
         let table = EntityTable::find(name)?;
         if !permissions.contains(&table.permission) {
             return Err(forbidden(&format!("A query over {}", table.label.to_lowercase()), table.permission));
+        }
+        if let Some(flag) = table.flag {
+            tenant.config.flags.require(flag)?;
         }
         let scope = Scope { tenant, has_copies: include_copies && table.has_copies };
         let mut fields = (table.fields)(&scope);

@@ -55,7 +55,7 @@ on_both_databases! {
         let history = acme.event(text(&ids[0])).await["history"].take();
         let steps: Value = history.as_array().unwrap().iter().rev().map(|step| json!([step["action"], step["actor"]])).collect();
         let by_analyst = |action| json!([action, "analyst@acme.example"]);
-        assert_eq!(steps, json!([["event.raised", "postern"], by_analyst("event.state_changed"), by_analyst("event.assigned"), by_analyst("event.noted")]));
+        assert_eq!(steps, json!([["event.raised", "system"], by_analyst("event.state_changed"), by_analyst("event.assigned"), by_analyst("event.noted")]));
         assert_eq!(history[0]["details"]["note"], "<b>Mine</b>");
 
         for (change, status, code) in [

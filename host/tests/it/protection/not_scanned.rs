@@ -41,7 +41,7 @@ async fn hold_lets_go_once_a_scan_finishes() {
     acme.post("/apps/probe/disable", json!({})).await.ok();
     acme.scan_again(&email).await;
     assert_eq!(acme.relayed(&email).await.len(), 1);
-    assert_has(&acme.copies_of(&email).await[0], json!({ "state": "restored", "restored_by": "postern" }));
+    assert_has(&acme.copies_of(&email).await[0], json!({ "state": "restored", "restored_by": "system" }));
 }
 
 #[tokio::test]

@@ -41,7 +41,7 @@ on_both_databases! {
             assert_eq!(acme.copies_of(&email).await[0]["held_for"], held_for);
             assert_has(
                 &acme.email_profile(&email).await,
-                json!({ "isQuarantine": true, "quarantined_by": "postern", "mta_mode": "protect", "is_inline_scanning": true, "matched_workflows": rules }),
+                json!({ "isQuarantine": true, "quarantined_by": "system", "mta_mode": "protect", "is_inline_scanning": true, "matched_workflows": rules }),
             );
         }
         let held = acme.rows_where("is_quarantine", json!(true), &["subject", "held_for", "quarantined_by", "mta_mode"]).await;

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod banners;
+mod brand;
 mod ciphers;
 mod cleaning;
 mod integrity;

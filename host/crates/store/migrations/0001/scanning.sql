@@ -21,6 +21,7 @@ CREATE TABLE results (
     findings TEXT NOT NULL,
     exceptions TEXT NOT NULL,
     is_post_delivery BOOLEAN NOT NULL,
+    duration_ms BIGINT,
     created_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, entity_id, sequence),
     FOREIGN KEY (tenant_id, entity_id) REFERENCES entities ON DELETE CASCADE

@@ -19,6 +19,8 @@ CREATE TABLE tenants (
     name_fold TEXT NOT NULL UNIQUE,
     is_sample BOOLEAN NOT NULL,
     flags TEXT NOT NULL,
+    -- Of a row of `brands` or a shipped brand, and where the tenant's admins have departed from it.
+    brand_id TEXT NOT NULL DEFAULT 'default',
     brand TEXT NOT NULL,
     trusted_hops TEXT NOT NULL DEFAULT '[]',
     -- The change counter that every node's caches follow.
