@@ -8,13 +8,9 @@ test('an admin changes the brand, the directory and tokens, and the audit log sh
   await open('Organisation');
   await page.getByLabel('Product name').fill('Mailguard');
   await page.getByLabel('Accent colour').fill('#0f766e');
-  const colourBefore = await page
-    .locator('rect')
-    .first()
-    .evaluate((logo) => getComputedStyle(logo).color);
   await press('Save changes');
   await expect(page).toHaveTitle('Organisation · Mailguard');
-  await expect(page.locator('rect').first()).not.toHaveCSS('color', colourBefore);
+  await expect(page.locator('html')).toHaveCSS('--accent', '#0f766e');
 
   await open('Directory');
   await press('Add');
@@ -65,11 +61,14 @@ test('trusted servers and features outlast a later save', async ({ page, portal,
     await expect(page.getByText('Saved.')).toBeVisible();
     await page.reload();
   }
-  await page.goto(`${portal.url}/t/${tenant.name}/settings/organisation`);
+  await page.goto(`${portal.url}/t/${tenant.name}/settings/features`);
+  await page.getByLabel('Accept SHA-256').uncheck();
+  await saveAndReload();
+  await page.getByRole('link', { name: 'Organisation' }).click();
   await page.getByLabel('Host names').fill('mx.acme.example');
-  await page.getByLabel('sha256_exceptions').uncheck();
   await saveAndReload();
   await saveAndReload();
   await expect(page.getByLabel('Host names')).toHaveValue('mx.acme.example');
-  await expect(page.getByLabel('sha256_exceptions')).not.toBeChecked();
+  await page.getByRole('link', { name: 'Features' }).click();
+  await expect(page.getByLabel('Accept SHA-256')).not.toBeChecked();
 });

@@ -205,13 +205,3 @@ test('the connect dialog folds the operator’s fields away, and keeps the lines
   await secret.press('ControlOrMeta+v');
   await expect(secret).toHaveValue('first\nsecond');
 });
-
-test('the flags of connected apps are kept', async ({ page, open }) => {
-  await open('settings/organisation');
-  await page.getByLabel('Troubleshooting').uncheck();
-  await page.getByRole('button', { name: 'Save' }).click();
-  await expect(page.getByText('Saved')).toBeVisible();
-  await page.reload();
-  await expect(page.getByLabel('Troubleshooting')).not.toBeChecked();
-  await expect(page.getByLabel('Scan files behind links')).toBeChecked();
-});

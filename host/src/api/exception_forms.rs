@@ -134,7 +134,7 @@ async fn filled(
     let values = Values::read(db, checked(db, ANY_APP, entity_type, id).await?).await?;
     let tool = caller.tenant.tool(&tool)?;
     let suggested = values
-        .suggestions(&caller.tenant, tool)
+        .shown_suggestions(&caller.tenant, tool)
         .into_iter()
         .map(|suggestion| suggestion.draft)
         .find(|draft| draft.list == Some(list));
@@ -178,6 +178,6 @@ struct ExceptionsStatus {
 async fn exceptions_status(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<ExceptionsStatus>> {
     let values = Values::read(caller.permit(ReadExceptions)?, of.entity_id).await?;
     Ok(Json(ExceptionsStatus {
-        rows: caller.tenant.tools().flat_map(|(_, tool)| values.suggestions(&caller.tenant, tool)).collect(),
+        rows: caller.tenant.tools().flat_map(|(_, tool)| values.shown_suggestions(&caller.tenant, tool)).collect(),
     }))
 }

@@ -111,7 +111,7 @@ async fn list_exceptions(caller: Caller, Path(at): Path<ToolPath>) -> Result<Jso
 struct NewException {
     #[serde(flatten)]
     draft: Draft,
-    /// The file that a macro's hash was picked from.
+    /// The file that a macro's hash, or a hash that is not shown, was picked from.
     entity_id: Option<Id>,
 }
 
@@ -125,11 +125,15 @@ struct SavedExceptions {
 async fn create_exception(
     caller: Caller,
     Path(at): Path<ToolPath>,
-    Json(new): Json<NewException>,
+    Json(mut new): Json<NewException>,
 ) -> Result<Json<SavedExceptions>> {
     let db = caller.permit(ManageExceptions)?;
     let is_picked = match new.entity_id {
-        Some(id) => Values::read(db, id).await?.macro_hashes.contains(&new.draft.exception_str),
+        Some(id) => {
+            let values = Values::read(db, id).await?;
+            values.fill_hidden_hash(&caller.tenant, caller.tenant.tool(&at.tool)?, &mut new.draft);
+            values.macro_hashes.contains(&new.draft.exception_str)
+        }
         None => false,
     };
     save(&caller, vec![(at.tool, new.draft)], if is_picked { Source::Scanned } else { Source::Typed }).await

@@ -15,6 +15,8 @@ use crate::{
 };
 
 const MAX_OF_A_TYPE: usize = 20;
+/// Stands in for a hash that the tenant's flags hide. Saved together with the file's id, it becomes that hash.
+const HIDDEN_HASH: &str = "(this file's hash)";
 
 #[derive(Serialize, ToSchema)]
 pub struct Suggestion {
@@ -89,6 +91,25 @@ impl Values {
         values.dedup();
         values.truncate(MAX_OF_A_TYPE);
         values
+    }
+
+    /// The same as [`Self::suggestions`], for a person to see.
+    pub fn shown_suggestions(&self, tenant: &TenantContext, tool: &Tool) -> Vec<Suggestion> {
+        let flags = &tenant.config.flags;
+        let hidden =
+            [self.md5.as_ref().filter(|_| !flags.md5_storage), self.sha256.as_ref().filter(|_| !flags.sha256_display)];
+        let mut suggestions = self.suggestions(tenant, tool);
+        for suggestion in suggestions.iter_mut().filter(|one| hidden.contains(&Some(&one.value))) {
+            (suggestion.value, suggestion.draft.exception_str) = (HIDDEN_HASH.into(), HIDDEN_HASH.into());
+        }
+        suggestions
+    }
+
+    pub fn fill_hidden_hash(&self, tenant: &TenantContext, tool: &Tool, draft: &mut Draft) {
+        if draft.exception_str == HIDDEN_HASH {
+            let hashes = value::accepted_hashes(&tenant.config.flags, tool);
+            draft.exception_str = self.of_kind(ValueKind::Hash, hashes).pop().unwrap_or_default();
+        }
     }
 
     pub fn suggestions(&self, tenant: &TenantContext, tool: &Tool) -> Vec<Suggestion> {

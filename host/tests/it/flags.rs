@@ -53,6 +53,18 @@ async fn each_flag_is_enforced_by_the_server() {
         gates(acme, flag, async || query(acme, entity_type, column).await.text.contains(hash)).await;
         gates(acme, flag, async || acme.post(&export, json!({ "format": "csv" })).await.text.contains(hash)).await;
     }
+    let offers =
+        format!("/sql_queries/common/sectool_exceptions_status?entity_id={}", file["entityId"].as_str().unwrap());
+    let own_hash = file["sha256"].as_str().unwrap();
+    gates(acme, "sha256_display", async || shows(&offers, own_hash).await).await;
+    set(acme, "sha256_display", false).await.ok();
+    let offered = acme.get(&offers).await.ok()["rows"].take();
+    let mut offer =
+        offered.as_array().unwrap().iter().find(|one| one["draft"]["exception_type"] == "hash").unwrap().clone();
+    offer["draft"]["entity_id"] = file["entityId"].clone();
+    let list = format!("/tools/{}/exceptions", offer["tool"].as_str().unwrap());
+    acme.post(&list, offer["draft"].take()).await.ok();
+    assert!(shows(&list, own_hash).await, "a hash that is not shown can still be picked");
     set(acme, "md5_storage", false).await.ok();
     let unhashed = acme.add(mail_with_attachment("Later", "later.txt", b"later")).await;
     set(acme, "md5_storage", true).await.ok();

@@ -18,6 +18,7 @@ import {
   MailQuestion,
   MessagesSquare,
   Network,
+  Palette,
   ScrollText,
   Send,
   Server,
@@ -25,6 +26,7 @@ import {
   ShieldX,
   Siren,
   TextSearch,
+  ToggleRight,
   UserRoundCheck,
   Users,
   Waypoints,
@@ -189,6 +191,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../settings/OrganisationPage'),
   },
   {
+    path: 'settings/features',
+    permission: 'tenant.manage',
+    nav: { label: 'Features', icon: ToggleRight, group: 'Settings' },
+    load: () => import('../settings/FeaturesPage'),
+  },
+  {
     path: 'settings/members',
     permission: 'members.manage',
     nav: { label: 'Members', icon: Users, group: 'Settings' },
@@ -241,6 +249,8 @@ export const OPERATOR_SCREENS: Screen[] = [
     nav: { label: 'Deployment', icon: Server },
     load: () => import('../operator/deployment/DeploymentPage'),
   },
+  { path: 'brands', nav: { label: 'Brands', icon: Palette }, load: () => import('../operator/brands/BrandsPage') },
+  { path: 'brands/:id', load: () => import('../operator/brands/BrandPage') },
   { path: 'relay', nav: { label: 'Mail relay', icon: Send }, load: () => import('../reports/RelayPage') },
   { path: 'audit', nav: { label: 'Portal log', icon: History }, load: () => import('../operator/AuditPage') },
 ];

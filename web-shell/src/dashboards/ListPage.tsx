@@ -14,6 +14,7 @@ import {
 import { FileText, Globe, LayoutDashboard, Radar, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { App } from '../api/types';
+import { useBrand } from '../app/brand';
 import { AppIcon } from '../apps/AppIcon';
 import { useApps } from '../apps/useApps';
 import { HealthBadge } from '../connections/HealthBadge';
@@ -113,7 +114,7 @@ export default function ListPage() {
     <Page title="Dashboards">
       <PageHeader title="Dashboards" description="What is happening, across all apps and in each." />
       <Grid {...CARDS}>
-        <Overall path="dashboards/main" icon={LayoutDashboard} title="Main Dashboard">
+        <Overall path="dashboards/main" icon={LayoutDashboard} title={useBrand().dashboards.main}>
           Trends, open events, the most-targeted users, coverage and connector health.
         </Overall>
         <Overall path="heat-map" icon={Globe} title="Login heat map">

@@ -1,4 +1,5 @@
 import { PageHeader, QueryBoundary } from '@postern/ui';
+import { useBrand } from '../app/brand';
 import { Page } from '../layout/Page';
 import { BackLink } from '../lib/BackLink';
 import { PanelSections } from '../panels/PanelSection';
@@ -11,11 +12,12 @@ import { useDashboard } from './useDashboard';
 
 export default function MainPage() {
   const tenant = useTenant();
+  const title = useBrand().dashboards.main;
   return (
-    <Page title="Main Dashboard">
+    <Page title={title}>
       <BackLink to={tenant.path('dashboards')}>Dashboards</BackLink>
       <PageHeader
-        title="Main Dashboard"
+        title={title}
         description="All apps together. Every number leads to the rows behind it."
         actions={<PeriodPicker />}
       />

@@ -1,6 +1,7 @@
 import { Box, Button, HStack, PageHeader, QueryBoundary, Untrusted } from '@postern/ui';
 import { Printer } from 'lucide-react';
 import { useBrandName } from '../app/brand';
+import { Logo } from '../layout/Logo';
 import { Page } from '../layout/Page';
 import { BackLink } from '../lib/BackLink';
 import { ScheduleButton } from '../reports/ScheduleButton';
@@ -21,6 +22,9 @@ export default function SummaryPage() {
     <Page title={TITLE} narrow>
       <Box display="contents" _print={SCREEN_ONLY}>
         <BackLink to={tenant.path('dashboards')}>Dashboards</BackLink>
+      </Box>
+      <Box display="none" _print={{ display: 'block' }}>
+        <Logo />
       </Box>
       <PageHeader
         title={TITLE}

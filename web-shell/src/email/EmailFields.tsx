@@ -64,9 +64,11 @@ export function EmailFields({ email, hideBcc, source }: EmailFieldsProps) {
       <FieldItem label="Message-ID">
         {email.messageId && <Copyable label="Message-ID" value={email.messageId} />}
       </FieldItem>
-      <FieldItem label="SHA-256">
-        <Copyable label="SHA-256" value={email.sha256} />
-      </FieldItem>
+      {email.sha256 && (
+        <FieldItem label="SHA-256">
+          <Copyable label="SHA-256" value={email.sha256} />
+        </FieldItem>
+      )}
     </FieldList>
   );
 }

@@ -22,6 +22,7 @@ import { ScanColumn } from '../scan/ScanColumn';
 import { ShareButton } from '../shared/ShareButton';
 import { Tags } from '../tasks/Tags';
 import { useTenant, useTenantQuery } from '../tenant/context';
+import { Troubleshooting, useTroubleshootingTab } from '../troubleshooting/Troubleshooting';
 import { Attachments } from './Attachments';
 import { Authentication } from './Authentication';
 import { BodyPreview } from './BodyPreview';
@@ -93,7 +94,9 @@ export default function EmailPage() {
   const View = tabs.find(({ path }) => path === tab)?.View;
   const panelTabs = useProfileTabs(id);
   const panel = panelTabs.tabs.find(({ path }) => path === tab)?.panel;
-  if (!View && !panel && !panelTabs.isLoading) return <NotFound />;
+  const debugTabs = useTroubleshootingTab();
+  const isDebugging = debugTabs.some(({ path }) => path === tab);
+  if (!View && !panel && !isDebugging && !panelTabs.isLoading) return <NotFound />;
   if (isNoSuchEntity(query.error)) return <NotFound>This tenant has no such email.</NotFound>;
 
   return (
@@ -117,19 +120,23 @@ export default function EmailPage() {
             <ProfileTabs
               label="Parts of the email"
               base={tenant.entityPath('email', id)}
-              tabs={[...tabs, ...panelTabs.tabs]}
+              tabs={[...tabs, ...panelTabs.tabs, ...debugTabs]}
             />
-            <Columns
-              aside={
-                <>
-                  <ScanColumn entityId={id} />
-                  <Conversation email={email} />
-                </>
-              }
-            >
-              {View && <View email={email} />}
-              {panel && <PanelSection panel={panel} entity={{ type: 'email', id }} />}
-            </Columns>
+            {isDebugging ? (
+              <Troubleshooting id={id} />
+            ) : (
+              <Columns
+                aside={
+                  <>
+                    <ScanColumn entityId={id} />
+                    <Conversation email={email} />
+                  </>
+                }
+              >
+                {View && <View email={email} />}
+                {panel && <PanelSection panel={panel} entity={{ type: 'email', id }} />}
+              </Columns>
+            )}
           </>
         )}
       </QueryBoundary>

@@ -14,7 +14,7 @@ export function Happening({ label, at, by, note }: HappeningProps) {
   return (
     <FieldItem label={label}>
       <Time value={at} />
-      {by && <Untrusted>{by === 'postern' ? ' by policy' : ` by ${by}`}</Untrusted>}
+      {by && <Untrusted>{by === 'system' ? ' by policy' : ` by ${by}`}</Untrusted>}
       {note && <Untrusted display="block" color="fg.muted">{`“${note}”`}</Untrusted>}
     </FieldItem>
   );

@@ -13,6 +13,7 @@ import { useProfileTabs } from '../panels/usePanels';
 import { ScanColumn } from '../scan/ScanColumn';
 import { ShareButton } from '../shared/ShareButton';
 import { useTenant } from '../tenant/context';
+import { Troubleshooting, useTroubleshootingTab } from '../troubleshooting/Troubleshooting';
 import { ExposureBadge } from './exposure';
 import { History } from './History';
 import type { Item, ItemType } from './item';
@@ -32,6 +33,8 @@ export const HISTORY_TAB: ItemTab<Item> = {
   View: ({ item }) => <History id={item.entityId} />,
 };
 
+const TroubleshootingOfItem = ({ item }: { item: Item }) => <Troubleshooting id={item.entityId} />;
+
 const WORDS = {
   file: { title: 'File', list: 'Files' },
   message: { title: 'Chat message', list: 'Chat messages' },
@@ -49,10 +52,11 @@ interface ItemProfileProps<Profile> {
 export function ItemProfile<Profile extends Item>({ type, query, tabs, buttons }: ItemProfileProps<Profile>) {
   const { id = '', tab } = useParams();
   const tenant = useTenant();
-  const own = tabs.find(({ path }) => path === tab);
+  const debugTabs = useTroubleshootingTab().map((one) => ({ ...one, isWide: true, View: TroubleshootingOfItem }));
+  const own = [...tabs, ...debugTabs].find(({ path }) => path === tab);
   const panelTabs = useProfileTabs(id);
   const panel = panelTabs.tabs.find(({ path }) => path === tab)?.panel;
-  const allTabs = [...tabs, ...panelTabs.tabs];
+  const allTabs = [...tabs, ...panelTabs.tabs, ...debugTabs];
   if (isNoSuchEntity(query.error)) return <NotFound>{`This tenant has no such ${type}.`}</NotFound>;
   if (query.data && !own && !panel && !panelTabs.isLoading) return <NotFound />;
   return (

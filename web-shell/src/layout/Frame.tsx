@@ -13,7 +13,7 @@ import { Sidebar } from './Sidebar';
 
 /** The navigation around every signed-in page. */
 export function Frame() {
-  const { tenants } = useSession();
+  const { account, tenants } = useSession();
   const named = useParams().tenant?.toLowerCase();
   const membership = tenants.find(({ name }) => name.toLowerCase() === named);
   const tenant = useMemo(() => (membership ? openTenant(membership) : null), [membership]);
@@ -23,7 +23,8 @@ export function Frame() {
   // Outside any tenant the navigation keeps showing the last one, so that it does not jump about.
   const shown = membership ?? tenants.find(({ name }) => name === readPreference('tenant')) ?? tenants[0];
 
-  const config = useTenantConfig(membership?.name);
+  // Only an operator has pages that belong to no tenant's brand.
+  const config = useTenantConfig((account.is_operator ? membership : shown)?.name);
 
   // On a small screen the menu opens for one location, so following a link closes it.
   const { key } = useLocation();
@@ -31,7 +32,7 @@ export function Frame() {
   const open = openAt === key;
 
   return (
-    <BrandProvider brand={config.data?.brand}>
+    <BrandProvider brand={config.data?.brand} isLoading={config.isLoading}>
       <chakra.a
         href="#content"
         position="fixed"

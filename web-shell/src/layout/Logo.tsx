@@ -1,17 +1,26 @@
-import { chakra, HStack, Text } from '@postern/ui';
-import { useBrandName } from '../app/brand';
+import { Center, chakra, HStack, Text } from '@postern/ui';
+import { useBrand } from '../app/brand';
 
-export function Logo() {
+/** A brand without a logo shows its initial. */
+export function BrandMark({ name, logo }: { name: string; logo?: string | null }) {
+  if (!name) return <HStack h="6" />;
   return (
     <HStack gap="2" minW="0">
-      <chakra.svg viewBox="0 0 24 24" boxSize="6" flexShrink={0} color="accent.solid" aria-hidden>
-        <rect width="24" height="24" rx="6" fill="currentColor" />
-        <path d="M7.5 18v-7.5a4.5 4.5 0 0 1 9 0V18z" fill="#fff" />
-        <circle cx="14" cy="13" r="1" fill="currentColor" />
-      </chakra.svg>
+      {logo ? (
+        <chakra.img src={logo} alt="" h="6" maxW="16" objectFit="contain" flexShrink={0} />
+      ) : (
+        <Center boxSize="6" flexShrink={0} rounded="l2" bg="accent.solid" color="white" fontWeight="bold" aria-hidden>
+          {[...name][0]}
+        </Center>
+      )}
       <Text fontSize="md" fontWeight="semibold" letterSpacing="tight" truncate>
-        {useBrandName()}
+        {name}
       </Text>
     </HStack>
   );
+}
+
+export function Logo() {
+  const { name, logo_url } = useBrand();
+  return <BrandMark name={name} logo={logo_url} />;
 }

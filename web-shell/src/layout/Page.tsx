@@ -5,7 +5,7 @@ import { useBrandName } from '../app/brand';
 export function useTitle(title: string) {
   const brand = useBrandName();
   useEffect(() => {
-    document.title = `${revealInvisible(title)} · ${brand}`;
+    document.title = [revealInvisible(title), brand].filter(Boolean).join(' · ');
   }, [title, brand]);
 }
 

@@ -37,7 +37,7 @@ export function ConfirmLink({ token, tenant, current }: ConfirmLinkProps) {
   const isSpent = hasStatus(link.error ?? confirm.error, 410);
   if (isSpent && current) return <Navigate to={{ search }} replace />;
   return (
-    <BrandProvider brand={link.data?.brand}>
+    <BrandProvider brand={link.data?.brand} isLoading={link.isLoading}>
       {isSpent ? (
         <RequestLink
           tenant={tenant}

@@ -30,7 +30,7 @@ export default function PortalPage() {
   if (token) return <ConfirmLink key={token} token={token} tenant={tenant} current={session.data} />;
   const { error } = session;
   return (
-    <BrandProvider brand={session.data?.brand}>
+    <BrandProvider brand={session.data?.brand} isLoading={session.isLoading}>
       {error instanceof ApiError && error.status === 403 ? (
         <Gate title="Held mail">{error.message}</Gate>
       ) : (

@@ -123,7 +123,7 @@ function columnsOf(pathOf: (row: Row) => string): Column<Row>[] {
       cell: ({ quarantined_at, quarantined_by }) => (
         <Box color="fg.muted">
           <Time value={quarantined_at} />
-          {quarantined_by !== 'postern' && <Untrusted truncate fontSize="xs">{`by ${quarantined_by}`}</Untrusted>}
+          {quarantined_by !== 'system' && <Untrusted truncate fontSize="xs">{`by ${quarantined_by}`}</Untrusted>}
         </Box>
       ),
     },

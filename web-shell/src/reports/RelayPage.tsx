@@ -60,7 +60,7 @@ function RelayForm({ saved }: { saved: Relay | null | undefined }) {
   });
   return (
     <Form onSubmit={() => change.mutate('save')} onChange={() => change.reset()}>
-      {!saved && <Notice tone="warning">No relay is set, so Postern sends no mail.</Notice>}
+      {!saved && <Notice tone="warning">No relay is set, so the portal sends no mail.</Notice>}
       <Section title="Server">
         <Grid templateColumns={{ md: '1fr 1fr' }} gap="4">
           <TextField label="Host" placeholder="smtp.example.com" required {...field('host')} />
@@ -80,7 +80,7 @@ function RelayForm({ saved }: { saved: Relay | null | undefined }) {
           />
           <TextField
             label="Sender address"
-            placeholder="postern@example.com"
+            placeholder="portal@example.com"
             help="Shown with each tenant's product name."
             required
             {...field('from')}

@@ -1,5 +1,5 @@
 import { Section, Stack, TextField, type FormValues } from '@postern/ui';
-import type { Brand } from '../api/types';
+import type { Brand, Schemas } from '../api/types';
 import { useGateway } from '../gateway/useGateway';
 import { BANNER_KINDS, BANNERS } from './words';
 
@@ -10,7 +10,15 @@ export const readBanners = (value: FormValues) =>
   Object.fromEntries(BANNER_KINDS.map((kind) => [kind, value(`banner ${kind}`)]));
 
 export function BannerFields({ brand }: { brand: Brand }) {
-  const usual = useGateway().data?.usual_banners;
+  return <BannerWording banners={brand.banners} usual={useGateway().data?.usual_banners} />;
+}
+
+interface WordingProps {
+  banners: Brand['banners'];
+  usual?: Schemas['GatewayInfo']['usual_banners'];
+}
+
+export function BannerWording({ banners, usual }: WordingProps) {
   return (
     <Section
       title="Banners in mail"
@@ -24,7 +32,7 @@ export function BannerFields({ brand }: { brand: Brand }) {
             name={`banner ${kind}`}
             maxLength={MAX_CHARS}
             placeholder={usual?.find((one) => one.kind === kind)?.text}
-            defaultValue={brand.banners?.[kind]}
+            defaultValue={banners?.[kind]}
           />
         ))}
       </Stack>

@@ -77,7 +77,7 @@ export default function SharedPage() {
   const expired = hasStatus(query.error, 410);
   const dead = expired || hasStatus(query.error, 401) || hasStatus(query.error, 404);
   return (
-    <BrandProvider brand={query.data?.brand}>
+    <BrandProvider brand={query.data?.brand} isLoading={query.isLoading}>
       <Box as="main" maxW="3xl" mx="auto" py="6">
         <Page title="Shared link">
           <Logo />

@@ -1,5 +1,6 @@
 import { Badge } from '@postern/ui';
 import type { Schemas } from '../../api/types';
+import { useBrand } from '../../app/brand';
 import { useApps } from '../../apps/useApps';
 import { allOf, where, type Selection } from '../../query/selection';
 
@@ -22,7 +23,7 @@ export const useFinders = () =>
     .data?.apps.filter(({ options }) => options.finds_apps)
     .toSorted((one, other) => Number(other.state === 'enabled') - Number(one.state === 'enabled'));
 
-export const useShadowTitle = () => useFinders()?.[0]?.label ?? 'Shadow IT';
+export const useShadowTitle = () => useBrand().dashboards.shadow;
 
 export const emailsOf = (app: ShadowApp, user?: string): Selection => ({
   query_entity_type: 'email',
