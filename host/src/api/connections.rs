@@ -166,11 +166,22 @@ struct Callback {
     state: String,
     code: Option<String>,
     error: Option<String>,
+    /// How many of the brand's host names have been tried for a session.
+    hop: Option<usize>,
 }
 
 /// Where a provider sends the browser back. It goes on to the app's page, with `oauth_error` if that failed
 #[utoipa::path(get, path = "/oauth/callback", params(Callback), responses((status = SEE_OTHER)))]
-async fn oauth_callback(credential: Credential, node: State, Query(callback): Query<Callback>) -> Result<Redirect> {
+async fn oauth_callback(
+    credential: Result<Credential>,
+    node: State,
+    callback: Result<Query<Callback>>,
+) -> Result<Redirect> {
+    let (credential, callback) = match (credential, callback) {
+        (Ok(credential), callback) => (credential, callback?.0),
+        (Err(refusal), Ok(Query(callback))) => return at_next_host(&node, &callback).await?.ok_or(refusal),
+        (Err(refusal), Err(_)) => return Err(refusal),
+    };
     let state = authorize::read_state(&node, &callback.state)?;
     let caller = Caller::within(&node, credential, |id, _| id == state.tenant).await?;
     let app_id = connections::app_of(caller.permit(ManageApps)?, state.connection).await?;
@@ -186,6 +197,19 @@ async fn oauth_callback(credential: Credential, node: State, Query(callback): Qu
     };
     let query = failure.map(|detail| format!("?oauth_error={}", encode(&detail))).unwrap_or_default();
     Ok(Redirect::to(&format!("/t/{}/apps/{app_id}{query}", encode(&caller.tenant.name))))
+}
+
+/// The provider knows only the public URL, but the session may belong to a host name of the tenant's brand.
+async fn at_next_host(node: &Node, callback: &Callback) -> Result<Option<Redirect>> {
+    let Ok(state) = authorize::read_state(node, &callback.state) else { return Ok(None) };
+    let (tenant, hop) = (node.tenant(state.tenant).await?, callback.hop.unwrap_or(0));
+    let base_url = crate::settings::base_url(&node.store.deployment()).await?;
+    let Some(base) = tenant.config.brand.urls(&base_url).nth(hop) else { return Ok(None) };
+    let given =
+        [("state", Some(&callback.state)), ("code", callback.code.as_ref()), ("error", callback.error.as_ref())];
+    let query: String =
+        given.into_iter().filter_map(|(name, value)| Some(format!("&{name}={}", encode(value?)))).collect();
+    Ok(Some(Redirect::to(&format!("{base}/api/v1/oauth/callback?hop={}{query}", hop + 1))))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -77,8 +77,11 @@ struct UnfinishedJob {
 
 impl Troubleshooting {
     pub async fn read(db: &TenantDb, tenant: &TenantContext, entity: Entity, may_read_content: bool) -> Result<Self> {
-        let text = "SELECT provider_id, received_at, created_at FROM entities WHERE tenant_id = $tenant AND id = $1";
-        let (provider_id, received_at, stored_at): (Option<String>, Time, Time) = db.one(sql!(text, entity.id)).await?;
+        let text = "SELECT provider_id, blob_sha256, received_at, created_at FROM entities WHERE tenant_id = $tenant AND id = $1";
+        let (provider_id, sha256, received_at, stored_at): (Option<String>, Option<String>, Time, Time) =
+            db.one(sql!(text, entity.id)).await?;
+        // What came without an id goes by its hash, which is no help here and which a flag may hide.
+        let provider_id = provider_id.filter(|id| sha256.is_none_or(|hash| !id.contains(&hash)));
         let mut results = record::relabelled(tenant, record::every(db, entity.id).await?);
         results.sort_by_key(|stored| std::cmp::Reverse(stored.scan));
         // Work on an attachment is queued under its email.

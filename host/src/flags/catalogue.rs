@@ -1,6 +1,6 @@
 //! Every flag that a tenant has: the host's own, and those that follow from its plugins' manifests.
 
-use postern_registry::{Tool, ValueKind};
+use postern_registry::{ExceptionList, Tool, ValueKind};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -166,6 +166,12 @@ fn describe_tool(tool: &Tool, mut add: impl FnMut(&str, &str, &str)) {
     }
     for kind in kinds {
         let label = format!("Exception type: {}", kind.label);
-        add(&Flags::exception_type_of(&tool.id, &kind.id), &label, "Such exceptions can be added, and apply.");
+        let lists = Vec::from_iter(kind.lists.iter().map(|list| match list {
+            ExceptionList::Allow => "the allow-list",
+            ExceptionList::Block => "the block-list",
+            ExceptionList::PasswordProtected => "the list for password-protected attachments",
+        }));
+        let description = format!("Can be put on {}, and applies there.", lists.join(" or "));
+        add(&Flags::exception_type_of(&tool.id, &kind.id), &label, &description);
     }
 }

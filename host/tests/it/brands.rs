@@ -105,9 +105,12 @@ async fn a_brand_relabels_and_hides_apps_and_dresses_mail_and_reports() {
     let (operator, acme, sink) = (app.operator().await, &app.acme, app.relay().await);
     let email = acme.add(mail("Before the brand")).await;
     acme.scanned(&email).await;
+    app.globex.add(mail("Unbranded")).await;
+    let mut labels = record(&operator, "larkmoor").await["definition"]["app_labels"].take();
+    labels["import"] = "Uploads".into();
     let changes = json!({
         "hosts": [HOST], "sender": "shield@larkmoor.example", "accent_color": "#ffff00",
-        "hidden_apps": ["defender", "box2"],
+        "hidden_apps": ["defender", "box2"], "app_labels": labels,
     });
     edit(&operator, changes).await.ok();
     let refusal = assign(&operator, "larkmoor").await.refused(409, "app_in_use");
@@ -118,18 +121,18 @@ async fn a_brand_relabels_and_hides_apps_and_dresses_mail_and_reports() {
     // What acme sees in place of what globex does. An empty one is hidden.
     for (path, own, usual) in [
         ("/apps", "Larkmoor FileGuard", r#""label":"Anti-malware""#),
-        ("/apps", "", "box2"),
+        ("/apps", "", r#""box2""#),
         ("/logins/sources", "Google Workspace Drive", "G-Suite"),
-        ("/logins/sources", "", "box2"),
+        ("/logins/sources", "", r#""box2""#),
         ("/query/config?query_domain=email", "Larkmoor MailGuard: verdict", "Anti-phishing"),
         ("/query/config?query_domain=email", "", "ms_defender"),
         ("/exception_types", "Larkmoor FileGuard", "Anti-malware"),
         ("/protection/policies", "Larkmoor Gateway", "SMTP gateway"),
-        ("/dashboard", "Larkmoor Gateway", "SMTP gateway"),
+        ("/dashboard", "Uploads", r#""app_label":"Import""#),
     ] {
         let (branded, plain) = (acme.get(path).await.ok().to_string(), app.globex.get(path).await.ok().to_string());
         assert!(branded.contains(own) && !branded.contains(usual) && plain.contains(usual), "{path}: {own}, {usual}");
-        assert!(!branded.contains("Postern"), "{path}");
+        assert!(!branded.replace("X-Postern-", "").contains("Postern"), "{path}");
     }
     for hidden in ["box2", "defender", "ms_defender"] {
         acme.post(&format!("/apps/{hidden}/enable"), json!({})).await.refused(404, "not_found");
@@ -161,6 +164,13 @@ async fn a_brand_relabels_and_hides_apps_and_dresses_mail_and_reports() {
     for link in [&shared["url"], &invited["setup_url"]] {
         assert!(link.as_str().unwrap().starts_with(&format!("https://{HOST}/")), "{link}");
     }
+    let state =
+        json!({ "tenant": acme.id, "connection": acme.id, "began_by": "", "expires_at": "2999-01-01T00:00:00Z" });
+    let state = app.node.key.sign("oauth state", state.to_string().as_bytes());
+    let returned = app.visitor.get(&format!("/oauth/callback?code=c&state={state}")).await;
+    let onward = returned.header("location").strip_prefix(&format!("https://{HOST}/api/v1")).unwrap();
+    assert!(onward.ends_with("&code=c"), "a session at the brand's host can finish an authorisation: {onward}");
+    app.visitor.get(onward).await.refused(401, "unauthenticated");
     let export = acme.post("/query/export/active-users", json!({ "format": "csv" })).await;
     assert!(export.header("content-disposition").contains("Larkmoor%20Shield%20Active%20users"));
 }

@@ -185,6 +185,7 @@ on_both_databases! {
         let of = |list: &str, tool: &str| view[list].as_array().unwrap().iter().find(|one| one["tool"] == tool).unwrap().clone();
         assert!(of("results", "ap_avanan")["duration_ms"].is_u64() && of("results", "ap_avanan")["raw_result"].is_string());
         assert_eq!(of("silent_tools", "ms_defender")["why"], "The flag microsoft_defender is off.");
+        assert_eq!(view["provider_id"], Value::Null, "it would be the SHA-256");
         assert_eq!(view["decisions"][0]["user"], "dana@acme.example");
         let dead = Vec::from_iter(view["jobs"].as_array().unwrap().iter().filter(|job| job["run_at"].is_null()));
         assert!(dead.len() == 1 && dead[0]["last_error"].as_str().unwrap().contains("secret"), "{view}");

@@ -27,9 +27,11 @@ function FlagRow({ flag, isOperator }: { flag: Flag; isOperator?: boolean }) {
           disabled={is_locked && !isOperator}
         />
       </Box>
-      <chakra.code hideBelow="lg" pt="0.5" fontSize="xs" color="fg.subtle">
-        {name}
-      </chakra.code>
+      {isOperator && (
+        <chakra.code hideBelow="lg" pt="0.5" fontSize="xs" color="fg.subtle">
+          {name}
+        </chakra.code>
+      )}
       {canLock && <CheckboxField name={`lock ${name}`} label="Locked" defaultChecked={is_locked} />}
       {!canLock && is_locked && (
         <Badge title="Only an operator can change it">

@@ -113,7 +113,7 @@ function Wearers({ brands }: { brands: BrandRecord[] }) {
     .toSorted((one, other) => one.tenant.localeCompare(other.tenant));
   if (rows.length === 0) return null;
   return (
-    <Section title="Who wears which" flush>
+    <Section title="Tenants" flush>
       <DataTable label="Tenants" columns={TENANT_COLUMNS} rows={rows} rowKey={({ tenant }) => tenant} />
     </Section>
   );
