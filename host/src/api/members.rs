@@ -95,7 +95,7 @@ struct SetupLink {
 /// Invite someone. This replaces an open invitation of that address
 #[utoipa::path(post, path = "/invitations", request_body = NewInvitation, responses((status = OK, body = SetupLink)))]
 async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> Result<Json<SetupLink>> {
-    let base_url = settings::base_url(&node.store.deployment()).await?;
+    let base_url = caller.tenant.config.brand.url(&settings::base_url(&node.store.deployment()).await?);
     let is_mailed = new.send_mail != Some(false) && mailer::has_relay(&node.store.deployment()).await?;
     let mut tx = caller.permit(ManageMembers)?.begin().await?;
     let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, roles::find(&new.role_id)?).await?;

@@ -5,6 +5,7 @@ mod aliases;
 mod apps;
 mod audit;
 mod auth;
+mod brands;
 mod caller;
 mod classification;
 pub mod clients;
@@ -23,6 +24,7 @@ mod exceptions;
 mod extract;
 mod feeds;
 mod findings;
+mod flags;
 mod gateway;
 pub mod https;
 mod imports;
@@ -47,6 +49,7 @@ mod sign_in_settings;
 mod sso;
 mod tenant;
 mod tokens;
+mod troubleshooting;
 mod web;
 
 use std::sync::Arc;
@@ -67,6 +70,7 @@ fn routes() -> Routes {
         apps::routes(),
         audit::routes(),
         auth::routes(),
+        brands::routes(),
         classification::routes(),
         connections::routes(),
         console::routes(),
@@ -82,6 +86,7 @@ fn routes() -> Routes {
         exceptions::routes(),
         feeds::routes(),
         findings::routes(),
+        flags::routes(),
         gateway::routes(),
         imports::routes(),
         items::routes(),
@@ -101,6 +106,7 @@ fn routes() -> Routes {
         sso::routes(),
         tenant::routes(),
         tokens::routes(),
+        troubleshooting::routes(),
     ];
     Routes::new().nest("/api/v1", v1.into_iter().fold(Routes::new(), Routes::merge)).merge(meta::routes())
 }
@@ -112,6 +118,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
 /// Serve it with `ConnectInfo<SocketAddr>`, which sign-in throttling reads.
 pub fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
+        .merge(brands::logo_route())
         .merge(mail_pages::routes())
         .merge(web::routes())
         .method_not_allowed_fallback(problem::wrong_method)

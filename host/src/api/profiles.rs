@@ -95,7 +95,7 @@ async fn email_profile(
     let db = caller.permit(ReadEntities)?;
     let mut profile = email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await?;
     profile.training = crate::tenants::training::field(&node, &caller.tenant, profile.id).await?;
-    Ok(Json(profile))
+    Ok(Json(profile.shown_under(&caller.tenant.config.flags)))
 }
 
 /// A file's profile
@@ -171,7 +171,7 @@ struct ScanDetails {
 async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<ScanDetails>> {
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
-    let results = record::history(db, entity.id).await?;
+    let results = record::relabelled(&caller.tenant, record::history(db, entity.id).await?);
     Ok(Json(ScanDetails {
         entity_id: entity.id,
         verdict: entity.verdict,

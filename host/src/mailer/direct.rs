@@ -17,7 +17,9 @@ pub async fn send_directly(node: &Node, tenant: Option<Id>, mail: &Mail) -> Resu
         Some(id) => node.tenant(id).await?.config.brand.clone(),
         None => Brand::default(),
     };
-    let mut message = compose::message(Id::generate(), mail, &stored.relay.from, &brand, Vec::new())?;
+    let base_url = crate::settings::base_url(&node.store.deployment()).await?;
+    let mail = mail.clone().rebased(&base_url, &brand.url(&base_url));
+    let mut message = compose::message(Id::generate(), &mail, &stored.relay.from, &brand, Vec::new())?;
     if let Some(id) = tenant {
         seal::add(node, id, &mut message);
     }

@@ -11,6 +11,7 @@ pub mod seal;
 mod smtp;
 
 pub use direct::send_directly;
+pub use compose::parse_address;
 pub use inert::inert;
 pub use mail::Mail;
 pub use outbox::queue;

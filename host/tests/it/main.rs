@@ -5,6 +5,7 @@ mod support;
 
 mod access;
 mod adapters;
+mod brands;
 mod cli;
 mod cluster;
 mod console;
@@ -14,6 +15,7 @@ mod engine_limits;
 mod events;
 mod evidence;
 mod exceptions;
+mod flags;
 mod gateway;
 mod imap;
 mod isolation;

@@ -32,7 +32,7 @@ export default function PortalPage() {
   const { error } = session;
   const requirement = unmetRequirement(error);
   return (
-    <BrandProvider brand={session.data?.brand}>
+    <BrandProvider brand={session.data?.brand} isLoading={session.isLoading}>
       {error instanceof ApiError && error.status === 403 ? (
         <Gate title="Held mail">
           {requirement ? <WayIn requirement={requirement} tenant={tenant} /> : error.message}
