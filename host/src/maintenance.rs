@@ -30,6 +30,10 @@ async fn run_once(node: &Node) -> Result<()> {
         crate::tasks::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::exports::runs::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::query::saved::purge_marked(&node.store.tenant(tenant.id)).await?;
+        // One tenant's failure must not keep the others' data past its time.
+        if let Err(error) = crate::retention::run(&node.store, tenant.id, now).await {
+            tracing::warn!("retention failed for the tenant {}: {error}", tenant.name);
+        }
     }
-    Ok(())
+    Ok(node.store.give_back_space().await?)
 }

@@ -20,6 +20,7 @@ use crate::{
         capabilities::{Network, Reach, Storage},
         registries::IndexCache,
     },
+    presence::Presence,
     signing::SecretKey,
     tenants::{ContextCache, TenantContext},
 };
@@ -40,6 +41,12 @@ pub struct Node {
     /// Wakes this node's job runner at once. Other nodes find the job at their next poll.
     pub job_queued: Notify,
     contexts: ContextCache,
+    _presence: Presence,
+}
+
+pub fn create_data_folder(data: &Path) -> anyhow::Result<()> {
+    (DirBuilder::new().recursive(true).mode(0o700).create(data))
+        .with_context(|| format!("cannot create the data folder {}", data.display()))
 }
 
 impl Node {
@@ -49,9 +56,10 @@ impl Node {
         catalogue: Catalogue,
         sandbox: Sandbox,
     ) -> Result<Arc<Self>> {
-        (DirBuilder::new().recursive(true).mode(0o700).create(data))
-            .with_context(|| format!("cannot create the data folder {}", data.display()))?;
-        let (store, key) = (Store::open(data, database_url).await?, SecretKey::load_or_create(data)?);
+        create_data_folder(data)?;
+        let presence = Presence::among_others(data)?;
+        let store = Store::open(data, database_url).await?;
+        let key = SecretKey::open(data, &store).await?;
         Ok(Arc::new(Self {
             outbound: Arc::new(Outbound::new(store.clone(), key.clone(), sandbox.is_offline)),
             indexes: IndexCache::default(),
@@ -66,6 +74,7 @@ impl Node {
             data: data.to_owned(),
             job_queued: Notify::new(),
             contexts: ContextCache::default(),
+            _presence: presence,
         }))
     }
 

@@ -1,84 +1,130 @@
 //! The deployment's secret key, which lives outside the database, and what it signs and encrypts.
+//!
+//! After a rotation there are several: the newest signs and encrypts, and all verify and decrypt.
 
-use std::{io::Write, path::Path};
+pub mod file;
+mod key;
+pub mod register;
+mod resealing;
+pub mod rotation;
 
-use anyhow::Context;
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, PoisonError, RwLock, Weak},
+    time::Duration,
+};
+
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use hmac::{Hmac, KeyInit, Mac};
-use postern_store::Id;
-use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+pub use key::Key;
+use postern_store::{Id, Store, Time};
 use serde::{Serialize, de::DeserializeOwned};
-use sha2::Sha256;
 
-use crate::access::secrets;
+use self::{key::Sealed, register::Held};
 
-const KEY_FILE: &str = "secret.key";
-const TAG_BYTES: usize = 24;
+/// How often a node asks whether there is a new key.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
-pub struct SecretKey([u8; 32]);
+pub struct SecretKey(Arc<Keyring>);
+
+struct Keyring {
+    path: PathBuf,
+    /// The oldest first. Never empty.
+    held: RwLock<Vec<Held>>,
+}
 
 impl SecretKey {
-    pub fn load_or_create(data: &Path) -> anyhow::Result<Self> {
-        let path = data.join(KEY_FILE);
-        if !path.exists() {
-            let mut file = tempfile::NamedTempFile::new_in(data)?;
-            writeln!(file, "{}", hex::encode(secrets::random_bytes()))?;
-            file.as_file().sync_all()?;
-            // If another process was first, its key stands.
-            let _ = file.persist_noclobber(&path);
+    /// Makes a key only for a database that has never had one, and refuses a key that is another database's.
+    pub async fn open(data: &Path, store: &Store) -> anyhow::Result<Self> {
+        let (path, db) = (file::path(data), store.deployment());
+        if register::read(&db).await?.is_empty() {
+            register::begin(&db, &file::read_or_create(&path)?).await?;
         }
-        let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut key = [0; 32];
-        hex::decode_to_slice(text.trim(), &mut key)
-            .with_context(|| format!("{} must hold 64 hex digits", path.display()))?;
-        Ok(Self(key))
+        let records = register::read(&db).await?;
+        let held = register::resolve(&records, &file::read(&path)?, &path)?;
+        let key = Self(Arc::new(Keyring { path, held: RwLock::new(held) }));
+        key.save_or_warn(&records);
+        tokio::spawn(follow(Arc::downgrade(&key.0), store.clone()));
+        Ok(key)
+    }
+
+    /// Takes up a new key and forgets a retired one. Every node does so by itself each second.
+    pub async fn refresh(&self, store: &Store) -> anyhow::Result<()> {
+        let (records, before) = (register::read(&store.deployment()).await?, self.held());
+        let in_use = records.iter().filter(|record| record.retired_at.is_none());
+        if !in_use.eq(before.iter().map(|held| &held.record)) {
+            let mut known = file::read(&self.0.path).unwrap_or_default();
+            known.extend(before.iter().map(|held| held.key));
+            let held = register::resolve(&records, &known, &self.0.path)?;
+            *self.0.held.write().unwrap_or_else(PoisonError::into_inner) = held;
+            self.save_or_warn(&records);
+        }
+        Ok(())
+    }
+
+    fn save(&self, records: &[register::Record]) -> anyhow::Result<()> {
+        let retired = records.iter().filter(|record| record.retired_at.is_some());
+        let retired: Vec<_> = retired.map(|record| record.fingerprint.clone()).collect();
+        file::update(&self.0.path, &self.keys(), &retired)
+    }
+
+    fn save_or_warn(&self, records: &[register::Record]) {
+        if let Err(error) = self.save(records) {
+            tracing::warn!("{error:#}. The key has been rotated: copy this file from the node where that was done");
+        }
+    }
+
+    fn held(&self) -> Vec<Held> {
+        self.0.held.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Those that are not retired.
+    pub fn keys(&self) -> Vec<Key> {
+        self.held().iter().map(|held| held.key).collect()
+    }
+
+    fn current(&self) -> Key {
+        let (held, now) = (self.held(), Time::now());
+        held.iter().rfind(|held| held.record.active_from <= now).unwrap_or(&held[0]).key
     }
 
     /// `payload` and its signature as one URL-safe segment, valid only for `purpose`.
     pub fn sign(&self, purpose: &str, payload: &[u8]) -> String {
-        let tag = self.mac(purpose, payload).finalize().into_bytes();
-        BASE64_URL_SAFE_NO_PAD.encode([&tag[..TAG_BYTES], payload].concat())
+        BASE64_URL_SAFE_NO_PAD.encode(self.current().sign(purpose, payload))
     }
 
     pub fn verify(&self, purpose: &str, signed: &str) -> Option<Vec<u8>> {
         let bytes = BASE64_URL_SAFE_NO_PAD.decode(signed).ok()?;
-        let (tag, payload) = bytes.split_at_checked(TAG_BYTES)?;
-        self.mac(purpose, payload).verify_truncated_left(tag).ok().map(|()| payload.to_vec())
+        self.keys().iter().find_map(|key| key.verify(purpose, &bytes)).map(<[u8]>::to_vec)
     }
 
-    /// Encrypts `value` so that it opens only for this purpose and row.
+    /// Encrypts `value` so that it opens only for this purpose and row. Store it whole in a `BLOB` column, or in hex
+    /// inside a value of `settings`: that is where a rotation looks.
     pub fn seal(&self, purpose: &str, row: Id, value: &impl Serialize) -> Vec<u8> {
-        let nonce: [u8; NONCE_LEN] = *secrets::random_bytes().first_chunk().expect("a nonce is shorter than a secret");
-        let mut sealed = serde_json::to_vec(value).expect("secrets have only text keys");
-        let cipher = self.cipher(purpose, row);
-        cipher
-            .seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut sealed)
-            .expect("secrets are small");
-        [&nonce[..], &sealed].concat()
+        self.current().seal(purpose, row, serde_json::to_vec(value).expect("secrets have only text keys"))
     }
 
     pub fn unseal<T: DeserializeOwned>(&self, purpose: &str, row: Id, sealed: &[u8]) -> std::io::Result<T> {
-        let opened = sealed.split_first_chunk().and_then(|(nonce, rest)| {
-            let mut bytes = rest.to_vec();
-            let plain = self
-                .cipher(purpose, row)
-                .open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), &mut bytes)
-                .ok()?;
-            serde_json::from_slice(plain).ok()
-        });
-        opened.ok_or_else(|| std::io::Error::other(format!("its {purpose} were encrypted under another {KEY_FILE}")))
+        let sealed = Sealed::read(sealed).filter(|sealed| sealed.purpose == purpose && sealed.row == row);
+        let plain = sealed.and_then(|sealed| sealed.open(&self.keys()));
+        plain
+            .and_then(|plain| serde_json::from_slice(&plain).ok())
+            .ok_or_else(|| std::io::Error::other(format!("its {purpose} were encrypted under another {}", file::NAME)))
     }
+}
 
-    fn cipher(&self, purpose: &str, row: Id) -> LessSafeKey {
-        let derived = self.mac(&format!("seal {purpose}"), &row.0.to_be_bytes()).finalize().into_bytes();
-        LessSafeKey::new(
-            UnboundKey::new(&CHACHA20_POLY1305, &derived).expect("SHA-256 gives a key of the right length"),
-        )
-    }
-
-    fn mac(&self, purpose: &str, payload: &[u8]) -> Hmac<Sha256> {
-        let mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes any key length");
-        mac.chain_update(purpose).chain_update([0]).chain_update(payload)
+async fn follow(keyring: Weak<Keyring>, store: Store) {
+    let mut last_failure = None;
+    loop {
+        tokio::time::sleep(POLL_INTERVAL).await;
+        let Some(keyring) = keyring.upgrade() else { return };
+        // Whatever else uses the database reports that it is down.
+        let failure =
+            SecretKey(keyring).refresh(&store).await.err().filter(|error| !error.is::<postern_store::Error>());
+        let failure = failure.map(|error| format!("{error:#}"));
+        if let Some(why) = failure.as_ref().filter(|_| failure != last_failure) {
+            tracing::error!("{why}");
+        }
+        last_failure = failure;
     }
 }

@@ -50,8 +50,14 @@ async fn write(tx: &mut TenantTx, mut source: Source<'_>, changes: &[Change]) ->
     if changes.iter().any(is_judged) {
         source.revision = logins::take_turn(tx).await? + 1;
     }
+    // A connector that reads its log again must not bring back what retention has deleted.
+    let is_synced = source.replaces && changes.iter().any(|change| time_of(change).is_some());
+    let cutoff = if is_synced { crate::retention::metadata_cutoff(tx).await? } else { None };
     let mut changed = 0;
     for change in changes {
+        if time_of(change).zip(cutoff).is_some_and(|(time, cutoff)| time < cutoff.0) {
+            continue;
+        }
         let statement = match change {
             Change::SignIn(login) => source.login(login),
             Change::FileEvent(event) => source.file_event(event),
@@ -65,6 +71,15 @@ async fn write(tx: &mut TenantTx, mut source: Source<'_>, changes: &[Change]) ->
         logins::mark_changed(tx).await?;
     }
     Ok(changed)
+}
+
+fn time_of(change: &Change) -> Option<i64> {
+    match change {
+        Change::SignIn(login) => Some(login.at),
+        Change::FileEvent(event) => Some(event.at),
+        Change::Forwarding(forwarding) => Some(forwarding.at),
+        _ => None,
+    }
 }
 
 fn is_judged(change: &Change) -> bool {
@@ -96,8 +111,8 @@ impl Source<'_> {
         sql!(
             "INSERT INTO logins (tenant_id, id, app_id, provider_id, at, user_key, user_name, is_success, failure_reason, ip_address,
                                  city, city_fold, region, region_fold, country, latitude, longitude, application, user_agent, count,
-                                 coordinates, unjudged_since)
-             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+                                 coordinates, unjudged_since, stored_at)
+             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $23)
              ON CONFLICT (tenant_id, app_id, provider_id) DO UPDATE
              SET at = $4, first_at = COALESCE(logins.first_at, logins.at), is_success = $7, failure_reason = $8, count = $19, unjudged_since = $21
              WHERE $22 AND (logins.at <> $4 OR logins.is_success <> $7 OR logins.count <> $19)",
@@ -122,14 +137,16 @@ impl Source<'_> {
             i64::from(login.count.unwrap_or(1).max(1)),
             position.map(|position| position.to_string()).unwrap_or_default(),
             self.revision,
-            self.replaces
+            self.replaces,
+            Time::now()
         )
     }
 
     fn file_event(&self, event: &FileEvent) -> Statement {
         sql!(
-            "INSERT INTO file_events (tenant_id, id, app_id, provider_id, file, at, user_key, party, event_type, description, ip_address)
-             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (tenant_id, app_id, provider_id, file) DO NOTHING",
+            "INSERT INTO file_events (tenant_id, id, app_id, provider_id, file, at, user_key, party, event_type, description, ip_address,
+                                      stored_at)
+             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (tenant_id, app_id, provider_id, file) DO NOTHING",
             id_at(event.at),
             self.app_id,
             cut(&event.provider_id),
@@ -139,14 +156,15 @@ impl Source<'_> {
             Json(&event.user),
             cut(&event.event_type),
             cut(&event.description),
-            ip_address(event.ip_address.as_ref())
+            ip_address(event.ip_address.as_ref()),
+            Time::now()
         )
     }
 
     fn forwarding(&self, forwarding: &Forwarding) -> Statement {
         sql!(
-            "INSERT INTO forwardings (tenant_id, id, app_id, provider_id, at, user_key, destination, ip_address, unjudged_since)
-             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant_id, app_id, provider_id) DO NOTHING",
+            "INSERT INTO forwardings (tenant_id, id, app_id, provider_id, at, user_key, destination, ip_address, unjudged_since, stored_at)
+             VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (tenant_id, app_id, provider_id) DO NOTHING",
             id_at(forwarding.at),
             self.app_id,
             cut(&forwarding.provider_id),
@@ -154,7 +172,8 @@ impl Source<'_> {
             self.user_key(&forwarding.user),
             fold(cut(&forwarding.to)),
             ip_address(forwarding.ip_address.as_ref()),
-            self.revision
+            self.revision,
+            Time::now()
         )
     }
 

@@ -37,6 +37,7 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod retention;
 mod shadow_apps;
 mod tenant;
 mod tokens;
@@ -86,6 +87,7 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        retention::routes(),
         shadow_apps::routes(),
         tenant::routes(),
         tokens::routes(),

@@ -159,6 +159,8 @@ struct ScanDetails {
     correction: Option<Correction>,
     /// How many scans have been recorded. A rescan is done when this has grown.
     scans: i64,
+    /// When retention deleted its content.
+    content_expired_at: Option<postern_store::Time>,
     /// Of the entity and its attachments: the current ones first, and the worst first among them.
     results: Vec<StoredResult>,
 }
@@ -173,6 +175,7 @@ async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json
         entity_id: entity.id,
         verdict: entity.verdict,
         scans: entity.scans,
+        content_expired_at: entity.content_expired_at,
         correction: entity.correction.map(|stored| stored.0),
         results,
     }))

@@ -34,6 +34,13 @@ pub enum TenantCommand {
     },
     /// List the tenants
     List,
+    /// Write a tenant's records, messages and files to an archive, without secrets
+    Export {
+        name: String,
+        /// A new file, such as acme.tar.gz
+        #[arg(long, value_name = "FILE")]
+        out: std::path::PathBuf,
+    },
 }
 
 impl TenantCommand {
@@ -60,6 +67,11 @@ impl TenantCommand {
                     print(format_args!("Set-up link for {admin} (works once, within 7 days):\n  {url}\n"))?;
                     print(format_args!("API token (shown only now):\n  {token}"))?;
                 }
+            }
+            Self::Export { name, out } => {
+                let tenant = tenants::find(&node.store.deployment(), &name).await?;
+                let summary = crate::backup::export::to_path(&node, &Actor::command_line(), &tenant, &out).await?;
+                super::data::report("Exported", &summary, "original")?;
             }
             Self::List => {
                 for tenant in tenants::list(&node.store.deployment()).await? {

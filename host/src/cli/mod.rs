@@ -1,6 +1,7 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
 mod admin;
+mod data;
 mod gateway;
 mod geoip;
 mod import;
@@ -49,6 +50,8 @@ enum Command {
     /// Manage the database that locates logins
     #[command(subcommand)]
     Geoip(geoip::GeoipCommand),
+    #[command(flatten)]
+    Data(data::DataCommand),
     /// Work on plugins
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
@@ -90,6 +93,7 @@ async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
         Command::Tenant(tenant) => tenant.run(&options).await.map(|()| true)?,
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
+        Command::Data(data) => data.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,
     };

@@ -56,9 +56,20 @@ impl Options {
         self.node_with(&Network { offline: false, dns: None }).await
     }
 
-    pub async fn node_with(&self, network: &Network) -> anyhow::Result<Arc<Node>> {
+    pub fn data_folder(&self) -> anyhow::Result<PathBuf> {
         let data = self.data.clone().or_else(|| user_folder("XDG_DATA_HOME", ".local/share"));
-        let data = data.context("there is no home folder, so name a data folder with --data")?;
+        data.context("there is no home folder, so name a data folder with --data")
+    }
+
+    /// The storage without a node, and so without a key, for what fills it.
+    pub async fn store(&self) -> anyhow::Result<postern_store::Store> {
+        let data = self.data_folder()?;
+        crate::node::create_data_folder(&data)?;
+        Ok(postern_store::Store::open(&data, self.database_url.as_deref()).await?)
+    }
+
+    pub async fn node_with(&self, network: &Network) -> anyhow::Result<Arc<Node>> {
+        let data = self.data_folder()?;
         Ok(Node::open(
             &data,
             self.database_url.as_deref(),

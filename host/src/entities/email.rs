@@ -125,6 +125,8 @@ pub struct EmailProfile {
     pub received_at: Time,
     /// When Postern stored it.
     pub created_at: Time,
+    /// When retention deleted its content.
+    pub content_expired_at: Option<Time>,
     #[serde(flatten)]
     #[sqlx(skip)]
     pub protection: ProtectionFields,
@@ -135,7 +137,7 @@ pub struct EmailProfile {
 
 pub async fn profile(db: &TenantDb, id: Id) -> Result<EmailProfile> {
     let statement = sql!(
-        "SELECT m.*, e.app_id AS source, e.verdict, e.size, e.blob_sha256 AS sha256, e.received_at, e.created_at,
+        "SELECT m.*, e.app_id AS source, e.verdict, e.size, e.blob_sha256 AS sha256, e.received_at, e.created_at, e.content_expired_at,
                 m.direction = 'incoming' AS incoming, m.direction = 'outgoing' AS outgoing,
                 (SELECT MIN(folder_name) FROM email_copies WHERE tenant_id = $tenant AND email_id = $1) AS folder_name,
                 EXISTS (SELECT 1 FROM email_copies WHERE tenant_id = $tenant AND email_id = $1 AND is_quarantine) AS is_quarantine

@@ -9,12 +9,13 @@ pub mod statistics;
 pub mod timeline;
 
 use postern_mail::Content;
-use postern_store::{Id, Json, TenantDb, blobs, fold, sql, words};
+use postern_store::{Id, Json, TenantDb, Time, blobs, fold, sql, words};
 
 use crate::{
     error::{Error, Result},
     items::Item,
     limits::Limits,
+    retention,
     scan::{ScanResult, Subject, Verdict, correction::Correction},
 };
 
@@ -38,6 +39,13 @@ pub struct Entity {
     pub correction: Option<Json<Correction>>,
     pub scans: i64,
     pub first_scan: i64,
+    pub content_expired_at: Option<Time>,
+}
+
+impl Entity {
+    pub fn require_content(&self) -> Result<()> {
+        if self.content_expired_at.is_some() { Err(retention::expired()) } else { Ok(()) }
+    }
 }
 
 pub async fn find(db: &TenantDb, id: Id) -> Result<Entity> {
@@ -68,6 +76,7 @@ pub async fn identify(db: &TenantDb, identifier: &str) -> Result<Vec<Entity>> {
 pub struct Original {
     pub entity_type: EntityType,
     pub is_item: bool,
+    pub is_expired: bool,
     sha256: Option<String>,
     file_name: Option<String>,
     /// Why an item has none.
@@ -78,7 +87,7 @@ impl Original {
     pub async fn find(db: &TenantDb, id: Id) -> Result<Self> {
         let text =
             "SELECT e.entity_type, i.id IS NOT NULL AS is_item, COALESCE(e.blob_sha256, i.blob_sha256) AS sha256,
-                           f.name AS file_name, i.unread
+                           f.name AS file_name, i.unread, e.content_expired_at IS NOT NULL AS is_expired
                     FROM entities e LEFT JOIN files f ON f.tenant_id = e.tenant_id AND f.id = e.id
                     LEFT JOIN items i ON i.tenant_id = e.tenant_id AND i.id = e.id
                     WHERE e.tenant_id = $tenant AND e.id = $1 AND e.parent_id IS NULL";
@@ -94,6 +103,10 @@ impl Original {
             let why = self.unread.as_ref().and_then(|result| result.reason.as_deref()).unwrap_or_default();
             return Err(Error::conflict("no_content", format!("Postern does not have its content. {why}")));
         };
+        // Something newer may share the bytes.
+        if self.is_expired {
+            return Err(retention::expired());
+        }
         let bytes = blobs::read(db, sha256).await?;
         let (name, content) = match self.entity_type {
             EntityType::Email => (String::new(), Content::Email(bytes)),

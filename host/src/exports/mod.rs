@@ -15,4 +15,4 @@ mod writing;
 
 pub use document::Document;
 pub use format::{ExportFormat, Output, check_password};
-pub use pipe::{RowPages, pages_of, stream};
+pub use pipe::{RowPages, ToClient, pages_of, stream};

@@ -81,9 +81,10 @@ pub async fn stream(
     Ok(stream::poll_fn(move |context| receiver.poll_recv(context)))
 }
 
-struct ToClient {
-    sender: mpsc::Sender<Result<Bytes>>,
-    runtime: Handle,
+/// Written to by a blocking thread.
+pub struct ToClient {
+    pub sender: mpsc::Sender<Result<Bytes>>,
+    pub runtime: Handle,
 }
 
 impl Write for ToClient {

@@ -20,6 +20,7 @@ use crate::{
     error::Result,
     gateway, jobs,
     node::Node,
+    retention,
     scan::{Subject, job::ScanJob},
     tenants::TenantContext,
 };
@@ -111,6 +112,13 @@ async fn store_from(
 /// Looks inside the transaction, since on SQLite only the writer sees what its commit group has just added.
 async fn add_unless_known(db: &TenantDb, new: &rows::NewEntity<'_>) -> Result<Stored> {
     let mut tx = db.begin().await?;
+    if let Some(fingerprint) = new.fingerprint.as_ref().filter(|_| new.arrival.delivery.is_some()) {
+        let if_undated = if new.arrival.priority == Priority::Backfill { Time(0) } else { Time::now() };
+        let received_at = new.arrival.received_at.unwrap_or(if_undated);
+        if retention::marks::has_email(&mut tx, &new.blob.sha256, fingerprint.hashes(), received_at).await? {
+            return Err(retention::expired());
+        }
+    }
     let mut known = None;
     if new.inline.is_none() {
         let text = "SELECT id FROM entities WHERE tenant_id = $tenant AND provider_id = $1 AND app_id = $2";
@@ -120,6 +128,12 @@ async fn add_unless_known(db: &TenantDb, new: &rows::NewEntity<'_>) -> Result<St
         blobs::insert(&mut tx, new.blob).await?;
         if let Some((fingerprint, copy)) = new.fingerprint.as_ref().zip(new.copies.first()) {
             known = fingerprint.find(&mut tx, &copy.mailbox).await?;
+        }
+        // A new sending cannot join an email whose content is gone.
+        if let Some(twin) = known
+            && !retention::keep(&mut tx, twin).await?
+        {
+            known = None;
         }
     }
     let stored = match known {

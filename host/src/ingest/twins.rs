@@ -65,6 +65,10 @@ impl<'a> Fingerprint<'a> {
         Self { message, seen_by, whole: with(message.message_id.as_deref().unwrap_or_default()), anonymous: with("") }
     }
 
+    pub fn hashes(&self) -> [&str; 2] {
+        [&self.whole, &self.anonymous]
+    }
+
     pub async fn record(&self, tx: &mut TenantTx, email: Id) -> Result<()> {
         let text = "INSERT INTO email_fingerprints (tenant_id, email_id, fingerprint, seen_by) VALUES ($tenant, $1, $2, $3) ON CONFLICT DO NOTHING";
         tx.execute(sql!(text, email, self.whole, self.seen_by)).await?;

@@ -94,11 +94,13 @@ pub struct Item {
     /// A file's name, or where a message is. Never a message's text, which not everybody may read.
     pub title: String,
     pub is_tombstoned: bool,
+    /// Whether retention has deleted the content that `blob_sha256` names.
+    pub is_expired: bool,
     /// What its connection can do; nothing if that is disabled or removed.
     pub abilities: Json<Vec<Ability>>,
 }
 
-const BY_ID: &str = "SELECT i.*, e.verdict, COALESCE(f.name, 'Message in ' || m.channel_name) AS title,
+const BY_ID: &str = "SELECT i.*, e.verdict, e.content_expired_at IS NOT NULL AND i.blob_sha256 IS NOT NULL AS is_expired, COALESCE(f.name, 'Message in ' || m.channel_name) AS title,
            COALESCE(m.tombstoned, FALSE) AS is_tombstoned,
            COALESCE(CASE WHEN a.is_enabled THEN c.actions END, '[]') AS abilities
     FROM items i JOIN entities e ON e.tenant_id = i.tenant_id AND e.id = i.id
@@ -159,7 +161,8 @@ fn entity_type(kind: Kind) -> EntityType {
 }
 
 pub async fn known(db: &TenantDb, connection: Id, hint: &Hint) -> Result<Option<Known>> {
-    let text = "SELECT CASE WHEN blob_sha256 IS NOT NULL THEN version END, detail FROM items
+    let text = "SELECT CASE WHEN blob_sha256 IS NOT NULL AND (SELECT content_expired_at FROM entities e WHERE e.tenant_id = $tenant
+                                 AND e.id = items.id) IS NULL THEN version END, detail FROM items
                 WHERE tenant_id = $tenant AND provider_id = $1 AND kind = $2 AND connection_id = $3";
     let row: Option<(Option<String>, Json<Value>)> =
         db.optional(sql!(text, hint.provider_id, entity_type(hint.kind), connection)).await?;

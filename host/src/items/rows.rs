@@ -145,6 +145,15 @@ pub async fn write_description(tx: &mut TenantTx, id: Id, reading: &Reading<'_>,
     Ok(())
 }
 
+/// Stores again the content that retention had deleted. Gives false if the report does not have it.
+pub async fn renew_content(tx: &mut TenantTx, id: Id, report: &Report<'_>) -> Result<bool> {
+    let Content::Bytes(blob, _) = &report.content else { return Ok(false) };
+    blobs::insert(tx, blob).await?;
+    let text = "UPDATE entities SET renewed_at = $2, content_expired_at = NULL WHERE tenant_id = $tenant AND id = $1";
+    tx.execute(sql!(text, id, Time::now())).await?;
+    Ok(true)
+}
+
 /// What anyone has said of the content before it no longer counts.
 pub async fn write_content(tx: &mut TenantTx, id: Id, reading: &Reading<'_>, report: &Report<'_>) -> Result<()> {
     let (hashes, unread) = match &report.content {
@@ -157,9 +166,10 @@ pub async fn write_content(tx: &mut TenantTx, id: Id, reading: &Reading<'_>, rep
     };
     let text = "UPDATE items SET blob_sha256 = $2, unread = $3 WHERE tenant_id = $tenant AND id = $1";
     tx.execute(sql!(text, id, report.sha256(), unread)).await?;
-    let text = "UPDATE entities SET size = $2, verdict = $3, corrected_verdict = NULL, correction = NULL
+    let text = "UPDATE entities SET size = $2, verdict = $3, corrected_verdict = NULL, correction = NULL,
+                       renewed_at = $4, content_expired_at = NULL
                 WHERE tenant_id = $tenant AND id = $1";
-    tx.execute(sql!(text, id, report.file.size.min(i64::MAX as u64) as i64, Verdict::Pending)).await?;
+    tx.execute(sql!(text, id, report.file.size.min(i64::MAX as u64) as i64, Verdict::Pending, Time::now())).await?;
     let statement = match report.message {
         Some(message) => sql!(
             "UPDATE chat_messages SET text_fold = $2 WHERE tenant_id = $tenant AND id = $1",

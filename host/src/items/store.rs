@@ -17,7 +17,7 @@ use crate::{
     jobs,
     node::Node,
     plugins::capabilities::Session,
-    protection,
+    protection, retention,
     scan::{Status, job::ScanJob, record},
     sync,
     tenants::TenantContext,
@@ -106,6 +106,9 @@ async fn store_once(db: &TenantDb, reading: &Reading<'_>, report: &mut Report<'_
 }
 
 async fn add(tx: &mut TenantTx, reading: &Reading<'_>, report: &mut Report<'_>) -> Result<Id> {
+    if report.message.is_some() && retention::marks::has_message(tx, &report.file.provider_id, report.sha256()).await? {
+        return Err(retention::expired());
+    }
     if matches!(report.content, Content::Unchanged) {
         report.content = report::unread(Status::Error, "Its content was no longer to be had.");
     }
@@ -183,11 +186,16 @@ async fn update(tx: &mut TenantTx, reading: &Reading<'_>, report: &Report<'_>, o
         let details = json!({ "from": old.exposure, "to": report.exposure });
         Actor::system().record(tx, "item.exposure_changed", &id.to_string(), details).await?;
     }
+    // A name can change a verdict, and no version means that the last change could not be read.
+    let needs_scan = now != Held && is_file && (report.file.name != old.title || old.version.is_empty());
+    let mut has_content = !old.is_expired;
     if has_new_content {
         rows::write_content(tx, id, reading, report).await?;
+    } else if old.is_expired && now != Held && (needs_scan || reading.acting_on.is_some()) {
+        // A scan needs the content, and so does a restore.
+        has_content = rows::renew_content(tx, id, report).await?;
     }
-    // A name can change a verdict, and no version means that the last change could not be read.
-    if has_new_content || now != Held && is_file && (report.file.name != old.title || old.version.is_empty()) {
+    if has_new_content || needs_scan && has_content {
         return scan(tx, id, Priority::Live).await;
     }
     protection::on_verdict(tx, reading.tenant, id).await

@@ -107,6 +107,9 @@ pub struct EmailCopy {
     /// Whether a connector has, or may have, removed it.
     #[serde(skip)]
     pub(super) has_receipt: bool,
+    /// Whether retention has deleted the bytes that a restore would need.
+    #[serde(skip)]
+    pub is_expired: bool,
 }
 
 impl EmailCopy {
@@ -128,6 +131,7 @@ impl EmailCopy {
 
     fn find_obstacle(&self) -> Option<String> {
         let why = match (self.is_found, self.delivery) {
+            _ if self.is_expired => "its content was deleted at the end of its retention period",
             _ if self.is_at_gateway() || self.connector_can_act => return None,
             (true, _) if self.connector.is_none() => "the connection that found it has been removed",
             (true, _) => "its connection is disabled, or can only read mail",
@@ -143,7 +147,8 @@ impl EmailCopy {
 fn select(email: Id, only: Option<Id>) -> Statement {
     sql!(
         "SELECT c.*, c.stream_id IS NOT NULL AS is_found, c.receipt IS NOT NULL AS has_receipt, n.app_id AS connector,
-                COALESCE(n.can_quarantine AND a.is_enabled, FALSE) AS connector_can_act
+                COALESCE(n.can_quarantine AND a.is_enabled, FALSE) AS connector_can_act,
+                (SELECT content_expired_at FROM entities WHERE tenant_id = $tenant AND id = $1) IS NOT NULL AS is_expired
          FROM email_copies c
          LEFT JOIN connections n ON n.tenant_id = c.tenant_id AND n.id = c.connection_id
          LEFT JOIN apps a ON a.tenant_id = n.tenant_id AND a.id = n.app_id

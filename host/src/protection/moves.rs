@@ -100,6 +100,9 @@ impl Mover<'_> {
     pub async fn restore(&self) -> Moved {
         let tenant = self.node.tenant(self.db.tenant_id()).await?;
         let (hand, mut tx, copy) = self.begin().await?;
+        if copy.is_expired {
+            return Err(crate::retention::expired());
+        }
         let is_undelivered = copy.delivery == Some(gateway::DeliveryState::Waiting);
         // A receipt without a quarantine is from one that a crash cut short, perhaps after the removal.
         if !(copy.is_quarantine || copy.has_receipt || is_undelivered) || self.yields_to_person(&copy) {

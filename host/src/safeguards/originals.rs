@@ -59,6 +59,7 @@ fn recipient(copy: &EmailCopy) -> Actor {
 pub fn is_free_to_ask(copy: &EmailCopy, verdict: Verdict) -> bool {
     (Verdict::Clean..Verdict::Suspicious).contains(&verdict)
         && !copy.is_quarantine
+        && !copy.is_expired
         && copy.alterations.password_status.is_none()
 }
 
@@ -92,6 +93,9 @@ pub async fn send(db: &TenantDb, actor: &Actor, id: CopyId) -> Result<()> {
 
 /// Once only.
 async fn send_in(tx: &mut TenantTx, actor: &Actor, copy: &EmailCopy) -> Result<()> {
+    if copy.is_expired {
+        return Err(crate::retention::expired());
+    }
     let text = "UPDATE email_copies SET original_sent_at = $3, password_status = CASE WHEN password_status IS NOT NULL THEN 'released' END
                 WHERE tenant_id = $tenant AND email_id = $1 AND id = $2 AND original_sent_at IS NULL";
     if tx.execute(sql!(text, copy.email_id, copy.id, Time::now())).await? == 0 {

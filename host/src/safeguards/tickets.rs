@@ -33,6 +33,17 @@ pub async fn rotate(db: &TenantDb, actor: &Actor, drops_old_keys: bool) -> Resul
     Ok(tx.commit().await?)
 }
 
+/// Drops every key but the newest.
+pub async fn retire(db: &TenantDb, actor: &Actor) -> Result<()> {
+    let mut tx = db.begin().await?;
+    let text = "DELETE FROM link_keys WHERE tenant_id = $tenant AND id < (SELECT MAX(id) FROM link_keys WHERE tenant_id = $tenant)";
+    if tx.execute(sql!(text)).await? > 0 {
+        tenants::mark_changed(&mut tx).await?;
+        actor.record(&mut tx, "gateway.link_keys_retired", "", serde_json::json!({})).await?;
+    }
+    Ok(tx.commit().await?)
+}
+
 /// As its holder gave it, and so not yet to be believed.
 pub struct Ticket {
     pub tenant: Id,

@@ -34,6 +34,10 @@ impl Job for ScanJob {
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let tenant = node.tenant(db.tenant_id()).await?;
         let original = Original::find(&db, self.entity).await?;
+        // Its last verdict stands.
+        if original.is_expired {
+            return Ok(db.begin().await?);
+        }
         let (scan, attachments, sightings) = match &original.unread {
             Some(Json(why)) => (Scan::unread(why.clone()), Vec::new(), Sightings::default()),
             None => self.scan(&node, &db, &tenant, &original, &[]).await?,
@@ -101,6 +105,7 @@ async fn attachment_ids(db: &TenantDb, email: Id) -> Result<Vec<Id>> {
 }
 
 pub async fn rescan(node: &Node, db: &TenantDb, actor: &Actor, entity: &entities::Entity) -> Result<()> {
+    entity.require_content()?;
     let job = ScanJob { entity: entity.parent_id.unwrap_or(entity.id) };
     let mut tx = db.begin().await?;
     jobs::enqueue(&mut tx, &job, Priority::Live).await?;

@@ -109,7 +109,11 @@ impl Job for LearnJob {
 
     /// Reads the label when it runs, so that jobs for two quick corrections agree.
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
-        let is_spam = entities::find(&db, self.email).await?.corrected_verdict.and_then(super::correction::is_spam);
+        let entity = entities::find(&db, self.email).await?;
+        if entity.content_expired_at.is_some() {
+            return Ok(db.begin().await?);
+        }
+        let is_spam = entity.corrected_verdict.and_then(super::correction::is_spam);
         if let (Some(message), Some(is_spam)) =
             (entities::read_subject(&db, self.email, node.limits).await?.message(), is_spam)
         {

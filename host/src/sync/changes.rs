@@ -82,6 +82,7 @@ impl<'a> Changes<'a> {
                 item => items::store(node, this.reading(shared), item, bytes).await.map(|id| id.is_some()),
             };
             match stored {
+                Err(Error::Refused { code: crate::retention::EXPIRED, .. }) => Ok((at, Ok(true))),
                 Err(Error::Refused { detail, .. }) => Ok((at, Err(detail))),
                 outcome => outcome.map(|is_stored| (at, Ok(is_stored))),
             }

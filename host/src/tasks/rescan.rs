@@ -21,6 +21,7 @@ impl Action for Rescan {
     /// Scans here, and queues nothing, so that done means scanned.
     async fn apply(&self, step: &Step) -> Result<(TenantTx, Outcome)> {
         let entity = entities::find(&step.db, step.item.entity).await?;
+        entity.require_content()?;
         let scan = ScanJob { entity: entity.parent_id.unwrap_or(entity.id) };
         let mut tx = scan.run(step.node.clone(), step.db.clone()).await?;
         step.actor.record(&mut tx, "entity.rescanned", &entity.id.to_string(), json!({ "task": step.task })).await?;

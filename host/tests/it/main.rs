@@ -7,6 +7,7 @@ mod access;
 mod adapters;
 mod cli;
 mod dashboards;
+mod data;
 mod end_users;
 mod engine_limits;
 mod events;

@@ -139,6 +139,7 @@ impl Fixtures {
             "app" => "import".into(),
             "type" => "email".into(),
             "name" if path.starts_with("/api/v1/tenants/") => "acme".into(),
+            "name" if path.ends_with("/{name}/export") => "acme".into(),
             "email" => format!("new-{}@example.com", path.len()).into(),
             "domains" => json!(["other.example"]),
             _ => return None,

@@ -2,6 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
+use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use sea_query_sqlx::SqlxValues;
 use sqlx::{
     AssertSqlSafe, ConnectOptions, PgPool, Postgres, Sqlite, SqliteConnection, SqlitePool, Transaction,
@@ -16,7 +17,7 @@ use crate::{
     sqlite_writer::{Turn, Writer},
 };
 
-const SQLITE_FILE: &str = "postern.db";
+pub const SQLITE_FILE: &str = "postern.db";
 const SQLITE_READERS: u32 = 8;
 const POSTGRES_CONNECTIONS: u32 = 16;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -98,7 +99,9 @@ impl Backend {
 async fn enable_wal(connection: &mut SqliteConnection) -> Result<()> {
     let deadline = tokio::time::Instant::now() + BUSY_TIMEOUT;
     loop {
-        match sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *connection).await {
+        // The first can be chosen only while the file is empty.
+        match sqlx::query("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL").execute(&mut *connection).await
+        {
             Err(sqlx::Error::Database(error))
                 if error.message().contains("locked") && tokio::time::Instant::now() < deadline =>
             {
@@ -145,6 +148,22 @@ impl Connection {
         Ok(on_connection!(self, |connection| {
             sqlx::query_with(text, values).fetch_all(connection).await?.into_iter().map(Fetched::from).collect()
         }))
+    }
+
+    /// Fetches rows only as they are taken.
+    pub fn stream(&mut self, text: String) -> BoxStream<'_, Result<Fetched>> {
+        on_connection!(self, |connection| {
+            sqlx::query(AssertSqlSafe(text)).fetch(connection).map_ok(Fetched::from).map_err(Error::from).boxed()
+        })
+    }
+
+    /// Makes a reader see the database as it is at its next statement, until it is dropped.
+    pub async fn freeze(&mut self) -> Result<()> {
+        let Self::SqliteReader(pooled) = self else {
+            return self.script("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY".into()).await;
+        };
+        pooled.close_on_drop();
+        self.script("BEGIN".into()).await
     }
 
     pub async fn execute(&mut self, statement: Statement) -> Result<u64> {

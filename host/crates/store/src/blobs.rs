@@ -10,7 +10,7 @@ use futures_util::TryStreamExt;
 use object_store::{ObjectStoreExt, path::Path};
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Id, Result, Store, TenantDb, TenantTx, Time, sql};
+use crate::{Error, Id, Result, Store, TenantDb, TenantTx, Time, snapshot::are_objects_held, sql};
 
 const INLINE_LIMIT: usize = 256 * 1024;
 
@@ -39,18 +39,20 @@ pub async fn stage(db: &TenantDb, bytes: Bytes) -> Result<Staged> {
     Ok(Staged { sha256: hex::encode(digest), size, place: Place::Object(id) })
 }
 
+/// Locks a row that is there already without changing it, so that retention cannot free it before the commit.
 pub async fn insert(tx: &mut TenantTx, blob: &Staged) -> Result<()> {
     let (object_id, content) = match &blob.place {
         Place::Inline(bytes) => (None, Some(&bytes[..])),
         Place::Object(id) => (Some(*id), None),
     };
     tx.execute(sql!(
-        "INSERT INTO blobs (tenant_id, sha256, size, object_id, content) VALUES ($tenant, $1, $2, $3, $4)
-         ON CONFLICT DO NOTHING",
+        "INSERT INTO blobs (tenant_id, sha256, size, object_id, content, stored_at) VALUES ($tenant, $1, $2, $3, $4, $5)
+         ON CONFLICT (tenant_id, sha256) DO UPDATE SET size = excluded.size WHERE FALSE",
         blob.sha256,
         blob.size,
         object_id,
-        content
+        content,
+        Time::now()
     ))
     .await?;
     Ok(())
@@ -72,7 +74,28 @@ pub async fn sweep(db: &TenantDb, grace: Duration) -> Result<usize> {
     let cutoff = Time::now() - grace;
     let referred = sql!("SELECT object_id FROM blobs WHERE tenant_id = $tenant AND object_id IS NOT NULL");
     let referred: HashSet<Id> = db.column(referred).await?.into_iter().collect();
+    if are_objects_held(&db.store).await? {
+        return Ok(0);
+    }
     remove_objects(&db.store, db.tenant_id(), |id| id.time() <= cutoff && !referred.contains(&id)).await
+}
+
+/// Removes objects whose rows have been deleted. While a backup runs, they are left to a later [`sweep`].
+pub async fn release(db: &TenantDb, objects: &[Id]) -> Result<()> {
+    if !objects.is_empty() && !are_objects_held(&db.store).await? {
+        for id in objects {
+            delete_object(&db.store, &object_path(db.tenant_id(), *id)).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Another node may have been first.
+pub(crate) async fn delete_object(store: &Store, path: &Path) -> Result<()> {
+    match store.objects.delete(path).await {
+        Err(object_store::Error::NotFound { .. }) => Ok(()),
+        outcome => Ok(outcome?),
+    }
 }
 
 /// Removes every object of a tenant whose rows have been deleted.
@@ -85,14 +108,14 @@ async fn remove_objects(store: &Store, tenant: Id, is_unwanted: impl Fn(Id) -> b
     let mut removed = 0;
     while let Some(object) = listing.try_next().await? {
         if object.location.filename().and_then(|name| name.parse().ok()).is_some_and(&is_unwanted) {
-            store.objects.delete(&object.location).await?;
+            delete_object(store, &object.location).await?;
             removed += 1;
         }
     }
     Ok(removed)
 }
 
-fn object_path(tenant: Id, id: Id) -> Path {
+pub(crate) fn object_path(tenant: Id, id: Id) -> Path {
     let name = id.to_string();
     // The id's first digits change every few days, which keeps folders small.
     Path::from(format!("{tenant}/{}/{name}", &name[..4]))

@@ -21,6 +21,8 @@ pub enum Error {
     UnknownUrl,
     #[error("this data has schema version {found}, and this Postern knows up to {known}: upgrade Postern")]
     NewerSchema { found: i64, known: i64 },
+    #[error("the database is not as Postern made it: {0}")]
+    Schema(String),
     #[error("the blob {0} is missing")]
     MissingBlob(String),
     #[error("blob storage: {0}")]

@@ -170,6 +170,11 @@ impl TenantTx {
 }
 
 impl DeploymentTx {
+    /// One that only reads, and so leaves SQLite's writer free.
+    pub(crate) async fn reading(store: &Store) -> Result<Self> {
+        Ok(Self { connection: store.backend.read(0).await?, dialect: store.dialect(), scope: Deployment })
+    }
+
     /// Carries on with the same transaction inside one tenant.
     pub async fn enter(mut self, tenant: Id) -> Result<TenantTx> {
         self.connection.enter_tenant(tenant.0).await?;

@@ -20,7 +20,7 @@ macro_rules! migration {
 
 const MIGRATIONS: &[Migration] = &[migration!(
     "0001": "schema", "scanning", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors",
-    "logins", "dashboards"
+    "logins", "dashboards", "retention"
 )];
 
 pub(crate) async fn run(store: &Store) -> Result<()> {

@@ -49,7 +49,7 @@ async fn page(node: &Node, tenant: &TenantContext, id: CopyId, failure: Option<&
     let start = |tone, title| Page::new(&tenant.config.brand, tone, title);
     let db = node.store.tenant(tenant.id);
     let copy = match originals::find(&db, id).await {
-        Err(Error::Refused { .. }) => {
+        Err(Error::Refused { .. }) | Ok(crate::protection::copies::EmailCopy { is_expired: true, .. }) => {
             let gone = start(Tone::Plain, "This message is no longer kept").status(StatusCode::GONE);
             return Ok(gone.paragraph("Ask its sender to send it again."));
         }

@@ -81,7 +81,10 @@ impl Tracer<'_> {
         for mut trace in self.one_step(forward, message).await? {
             for _ in 0..MAX_HANDS {
                 let Trace::Found(email, _) = trace else { break };
-                let passed_on = self.read(email).await?;
+                let passed_on = match self.read(email).await {
+                    Err(Error::Refused { code: crate::retention::EXPIRED, .. }) => break,
+                    message => message?,
+                };
                 let is_colleagues = self.tenant.is_internal(&sender_of(self.tenant, &passed_on));
                 if !is_colleagues || quoted::forwarded_subject(&passed_on.subject).is_none() {
                     break;

@@ -169,6 +169,9 @@ impl Mover<'_> {
 
     /// Stores the receipt before anything is removed. One from an attempt that was cut short is the truer one.
     async fn hold(&mut self, hold: Hold) -> Answer<Outcome> {
+        if self.hand.item.is_expired {
+            return Err(crate::retention::expired());
+        }
         let (db, id, provider_id) = (self.hand.db, self.hand.item.id, self.hand.item.provider_id.clone());
         let (is_first_try, access_before) = (self.hand.item.receipt.is_none(), permissions::all(db, id).await?.len());
         if is_first_try {

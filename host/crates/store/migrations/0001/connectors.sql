@@ -213,6 +213,7 @@ CREATE TABLE logins (
     first_at BIGINT,
     -- The revision of `login_state` that last changed it, until engines have seen it.
     unjudged_since BIGINT,
+    stored_at BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (tenant_id, id)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX logins_provider ON logins (tenant_id, app_id, provider_id);
@@ -232,6 +233,7 @@ CREATE TABLE file_events (
     event_type TEXT NOT NULL,
     description TEXT NOT NULL,
     ip_address TEXT,
+    stored_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id)
 );
 CREATE UNIQUE INDEX file_events_provider ON file_events (tenant_id, app_id, provider_id, file);
@@ -248,6 +250,7 @@ CREATE TABLE forwardings (
     destination TEXT NOT NULL,
     ip_address TEXT,
     unjudged_since BIGINT,
+    stored_at BIGINT NOT NULL,
     PRIMARY KEY (tenant_id, id)
 );
 CREATE UNIQUE INDEX forwardings_provider ON forwardings (tenant_id, app_id, provider_id);

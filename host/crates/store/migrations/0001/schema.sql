@@ -301,6 +301,7 @@ CREATE TABLE blobs (
     tenant_id BIGINT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     sha256 TEXT NOT NULL,
     size BIGINT NOT NULL,
+    stored_at BIGINT NOT NULL,
     -- Exactly one of these two is set.
     object_id BIGINT,
     content BLOB,
@@ -330,6 +331,9 @@ CREATE TABLE entities (
     first_scan BIGINT NOT NULL DEFAULT 1,
     received_at BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
+    -- When an item's content was last stored. Retention counts from this, or else from `created_at`.
+    renewed_at BIGINT,
+    content_expired_at BIGINT,
     PRIMARY KEY (tenant_id, id),
     FOREIGN KEY (tenant_id, parent_id) REFERENCES entities ON DELETE CASCADE
 ) WITHOUT ROWID;

@@ -1,0 +1,60 @@
+//! The commands, and what they refuse.
+
+use super::{large_mail, objects_in, tenants::unpacked};
+use crate::support::{Database, Terminal, gateway::Server};
+
+#[tokio::test]
+async fn a_deployment_is_backed_up_restored_and_moved_but_never_by_halves() {
+    let terminal = Terminal::new(Database::Sqlite);
+    let path = |name: &str| terminal.folder.path().join(name);
+    let run = |line: &str| terminal.run(&line.split(' ').collect::<Vec<_>>());
+    let refused = |line: &str, why: &str| {
+        let outcome = run(line);
+        assert!(outcome.status == 1 && outcome.stderr.contains(why), "{line}: {}", outcome.stderr);
+    };
+    refused("backup b.tgz", "no deployment to back up");
+    terminal.create_tenant("acme");
+    std::fs::write(path("a.eml"), large_mail("Kept")).unwrap();
+    run("import a.eml --tenant acme --offline").succeeded();
+
+    let mut server = Server::start(&path("data"), None).await;
+    assert!(run("backup b.tgz").succeeded().contains("1 large blob"));
+    refused("backup b.tgz", "exists already");
+    refused("move --from data --data moved", "stop the source first");
+    server.kill().await;
+
+    let whole = std::fs::read(path("b.tgz")).unwrap();
+    let key = std::fs::read_to_string(path("data/secret.key")).unwrap();
+    assert!(unpacked(&whole).iter().all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains(key.trim())));
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 1;
+    for damaged in [&whole[..whole.len() / 2], &whole[..whole.len() - 1], &flipped, b"Hello"] {
+        std::fs::write(path("bad.tgz"), damaged).unwrap();
+        refused("restore bad.tgz --data new --key data/secret.key", "damaged, cut short or no backup");
+    }
+    std::fs::write(path("other.key"), "0".repeat(64)).unwrap();
+    refused("restore b.tgz --data new --key other.key", "other.key is the wrong key");
+    refused("restore b.tgz --data new", "Name its secret.key with --key");
+    refused("restore b.tgz", "has tenants or accounts already");
+    run("restore b.tgz --check").succeeded();
+    // Having been opened, it has a key of its own.
+    assert_eq!(run("tenant list --data new").succeeded(), "");
+    run("restore b.tgz --data new --key data/secret.key").succeeded();
+    assert_eq!(run("retention run --data new").succeeded(), "acme: keeps everything\n");
+
+    let database = Database::postgres().unwrap_or(Database::Sqlite);
+    let target =
+        format!("--data moved{}", database.url().map_or(String::new(), |url| format!(" --database-url {url}")));
+    run(&format!("move --from new {target}")).succeeded();
+    run(&format!("tenant export acme --out acme.tgz {target}")).succeeded();
+    let export = unpacked(&std::fs::read(path("acme.tgz")).unwrap());
+    assert!(export.iter().any(|(name, bytes)| name.ends_with(".eml") && bytes == large_mail("Kept").as_bytes()));
+    assert_eq!(run("tenant list --data new").succeeded(), "acme\n");
+    assert_eq!(objects_in(&path("new/blobs")), 1);
+    assert!(run(&format!("key status {target}")).succeeded().contains("current since"));
+
+    std::fs::remove_dir_all(path("new/blobs")).unwrap();
+    refused("backup lossy.tgz --data new", "the blob store had lost 1 object");
+    std::fs::copy(path("other.key"), path("new/secret.key")).unwrap();
+    refused("serve --offline --http 127.0.0.1:0 --data new", "does not belong to this database");
+}

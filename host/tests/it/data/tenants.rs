@@ -1,0 +1,109 @@
+//! A tenant leaves: its export, and its deletion.
+
+use std::{collections::BTreeMap, io::Read};
+
+use postern_store::{Id, Statement, Store, sql};
+use serde_json::{Value, json};
+
+use super::{large_mail, objects_in, original, search};
+use crate::support::{
+    TestApp, TestTenant, eicar, eventually, gateway, mail, mail_with_attachment, smtp_sink::SmtpSink,
+};
+
+pub fn unpacked(archive: &[u8]) -> Vec<(String, Vec<u8>)> {
+    let (mut tar, mut entries) = (tar::Archive::new(flate2::read::GzDecoder::new(archive)), Vec::new());
+    for entry in tar.entries().unwrap() {
+        let (mut entry, mut bytes) = (entry.unwrap(), Vec::new());
+        entry.read_to_end(&mut bytes).unwrap();
+        entries.push((entry.path().unwrap().display().to_string(), bytes));
+    }
+    entries
+}
+
+/// Of every table that has any of the tenant's rows.
+async fn row_counts(store: &Store, tenant: Id) -> BTreeMap<String, i64> {
+    let mut counts = BTreeMap::new();
+    for table in store.tables().await.unwrap().into_iter().filter(|table| table.belongs_to_tenants()) {
+        let text = format!("SELECT COUNT(*) FROM {} WHERE tenant_id = $tenant", table.name);
+        let count: i64 = store.tenant(tenant).scalar(Statement::composed(text, Vec::new())).await.unwrap();
+        counts.extend((count > 0).then_some((table.name, count)));
+    }
+    counts
+}
+
+async fn settled(tenant: &TestTenant) {
+    eventually("all is done", async || (tenant.get("/work").await.ok()["waiting"] == 0).then_some(())).await;
+}
+
+on_both_databases! {
+    async fn an_export_has_only_its_own_data_and_a_deletion_leaves_none_of_it(app: TestApp) {
+        let (acme, store, operator) = (&app.acme, &app.node.store, app.operator().await);
+        let (shared, next_hop) = (large_mail("For both"), SmtpSink::start().await);
+        let email = acme.add(&shared).await;
+        acme.add(mail_with_attachment("Harmful", "a.com", &eicar())).await;
+        acme.upload("plan.txt", "The plan.").await.ok();
+        acme.relay_to(next_hop.address).await;
+        gateway::send(app.gateway().await, "robin@partner.example", &["dana@acme.example"], mail("Relayed").as_bytes()).await;
+        app.member(acme, "analyst").await;
+        acme.put("/retention", json!({ "content_days": 30 })).await.ok();
+        acme.db.execute(sql!("UPDATE gateways SET journal_token = 'journal-secret' WHERE tenant_id = $tenant")).await.unwrap();
+        let kept = app.globex.add(&shared).await;
+        app.globex.add(mail("Of globex alone")).await;
+        app.member(&app.globex, "analyst").await;
+        settled(acme).await;
+        settled(&app.globex).await;
+
+        let reply = operator.get("/operator/tenants/acme/export").await;
+        assert_eq!(reply.header("content-type"), "application/gzip");
+        let entries: BTreeMap<_, _> = unpacked(&reply.bytes).into_iter().collect();
+        let rows = |table: &str| -> Vec<Value> {
+            let lines = &entries[&format!("rows/{table}/000001.jsonl")];
+            serde_json::Deserializer::from_slice(lines).into_iter().map(Result::unwrap).collect()
+        };
+        let entity = rows("entities").into_iter().find(|row| row["id"] == email.as_str()).unwrap();
+        assert_eq!(entries[&format!("messages/{}.eml", entity["blob_sha256"].as_str().unwrap())], shared.as_bytes());
+        assert!(entries.iter().any(|(path, bytes)| path.starts_with("files/") && bytes == b"The plan."));
+        assert_eq!((rows("emails").len(), &rows("accounts")[0]["email"]), (3, &json!("analyst@acme.example")));
+        assert_eq!(rows("audit_log").last().unwrap()["action"], "tenant.exported");
+        assert!(operator.get("/operator/audit").await.text.contains("tenant.exported"));
+
+        let hashes = "SELECT token_hash FROM api_tokens UNION SELECT token_hash FROM invitations UNION SELECT password_hash FROM accounts";
+        let mut unwanted: Vec<String> = store.deployment().column(sql!(hashes)).await.unwrap();
+        unwanted.extend(["globex", "journal-secret", "\"secret\"", &kept, &app.globex.id.to_string()].map(String::from));
+        for (path, bytes) in &entries {
+            let text = String::from_utf8_lossy(bytes);
+            assert_eq!(unwanted.iter().find(|one| text.contains(*one)), None, "{path}");
+        }
+        operator.get("/operator/tenants/nobody/export").await.refused(404, "not_found");
+
+        let of_globex = row_counts(store, app.globex.id).await;
+        assert!(row_counts(store, acme.id).await.len() > 20);
+        operator.delete("/tenants/acme").await.ok();
+        assert_eq!(row_counts(store, acme.id).await, BTreeMap::new());
+        assert_eq!(objects_in(&app.data.path().join("blobs").join(acme.id.to_string())), 0);
+        if store.dialect().has_trigram_table() {
+            let indexed: Vec<Id> = store.deployment().column(sql!("SELECT rowid FROM emails_trigrams")).await.unwrap();
+            let left: Vec<Id> = app.globex.db.column(sql!("SELECT id FROM emails WHERE tenant_id = $tenant ORDER BY id")).await.unwrap();
+            assert_eq!(indexed, left);
+        }
+        assert_eq!(row_counts(store, app.globex.id).await, of_globex);
+        assert_eq!(search(&app.globex, "subject", "for both").await, [kept.as_str()]);
+        assert_eq!(original(&app.globex, &kept).await, shared.as_bytes());
+    }
+}
+
+/// The test above can see only the tables that it has filled.
+#[tokio::test]
+async fn every_table_of_a_tenant_cascades_from_it() {
+    let data = tempfile::TempDir::new().unwrap();
+    let store = Store::open(data.path(), None).await.unwrap();
+    let text = r#"WITH RECURSIVE reached (name) AS (
+                      SELECT 'tenants' UNION
+                      SELECT t.name FROM reached r, sqlite_schema t, pragma_foreign_key_list(t.name) f
+                      WHERE t.type = 'table' AND f."table" = r.name AND f."from" = 'tenant_id' AND f.on_delete = 'CASCADE')
+                  SELECT name FROM reached"#;
+    let reached: Vec<String> = store.deployment().column(sql!(text)).await.unwrap();
+    for table in store.tables().await.unwrap() {
+        assert!(!table.belongs_to_tenants() || reached.contains(&table.name), "{}", table.name);
+    }
+}
