@@ -1,15 +1,22 @@
 //! A snapshot of the whole deployment, as entries.
 
-use postern_store::{Id, Snapshot, Store, Time, sql};
+use postern_store::{Id, Snapshot, Store, Time, sql, tables::Table};
 
 use super::{FORMAT, MANIFEST, Manifest, SUMMARY, Sink, Summary, VERSION, rows};
 use crate::signing::{SecretKey, register};
 
-/// These describe the database that they are in, and not its data.
-const LOCAL_TABLES: [&str; 2] = ["migrations", "object_holds"];
 pub const SCHEMA_VERSION: &str = "SELECT COUNT(*) FROM migrations";
 /// Stands in a path for the owner of rows that are no tenant's.
 pub const DEPLOYMENT: &str = "deployment";
+
+/// Leaves out what describes the database itself, its processes and the place of its files.
+pub fn portable(mut tables: Vec<Table>) -> Vec<Table> {
+    tables.retain(|table| !["migrations", "counters", "object_holds"].contains(&table.name.as_str()));
+    for table in tables.iter_mut().filter(|table| table.name == "settings") {
+        table.only = Some("name NOT IN ('blob_store', 'geoip')");
+    }
+    tables
+}
 
 pub(super) async fn run(store: &Store, key: Option<&SecretKey>, sink: Sink) -> anyhow::Result<Summary> {
     let mut snapshot = Snapshot::take(store).await?;
@@ -24,8 +31,7 @@ async fn send_all(
     key: Option<&SecretKey>,
     sink: &Sink,
 ) -> anyhow::Result<Summary> {
-    let mut tables = snapshot.tables().await?;
-    tables.retain(|table| !LOCAL_TABLES.contains(&table.name.as_str()));
+    let tables = portable(snapshot.tables().await?);
     let mut secret_keys = Vec::new();
     if let Some(key) = key {
         key.refresh(store).await?;

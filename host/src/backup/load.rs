@@ -17,7 +17,7 @@ pub fn require_empty(is_in_use: bool) -> anyhow::Result<()> {
 pub(super) async fn run(store: &Store, mut entries: Entries) -> anyhow::Result<()> {
     let manifest = Manifest::read(entries.recv().await)?;
     let (mut loading, tables) = Loading::begin(store).await?;
-    match fill(&mut loading, &manifest, tables, entries).await {
+    match fill(&mut loading, &manifest, dump::portable(tables), entries).await {
         Ok(()) => Ok(loading.commit().await?),
         Err(error) => {
             if let Err(error) = loading.abandon().await {

@@ -8,6 +8,7 @@ import {
   Earth,
   File,
   History,
+  Hourglass,
   KeyRound,
   Layers,
   LayoutDashboard,
@@ -211,6 +212,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     permission: 'policies.manage',
     nav: { label: 'Alerts and reporting', icon: BellRing, group: 'Settings' },
     load: () => import('../events/SettingsPage'),
+  },
+  {
+    path: 'settings/retention',
+    permission: 'tenant.manage',
+    nav: { label: 'Retention', icon: Hourglass, group: 'Settings' },
+    load: () => import('../settings/RetentionPage'),
   },
   {
     path: 'settings/tokens',

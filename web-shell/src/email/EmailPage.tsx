@@ -108,7 +108,7 @@ export default function EmailPage() {
               actions={
                 <>
                   <CorrectButton email={email} />
-                  <DownloadButton type="email" id={id} />
+                  {!email.content_expired_at && <DownloadButton type="email" id={id} />}
                   <ShareButton type="email" id={id} />
                 </>
               }

@@ -1,4 +1,5 @@
 import { Notice, Time, Untrusted, VERDICTS } from '@postern/ui';
+import { ExpiredNotice } from './ExpiredNotice';
 import { ScanDetails } from './ScanDetails';
 import { SecurityStack } from './SecurityStack';
 import { useScan } from './useScan';
@@ -7,8 +8,10 @@ import { useScan } from './useScan';
 export function ScanColumn({ entityId }: { entityId: string }) {
   const scan = useScan(entityId);
   const correction = scan.query.data?.correction;
+  const expiredAt = scan.query.data?.content_expired_at;
   return (
     <>
+      {expiredAt && <ExpiredNotice at={expiredAt} />}
       {correction && (
         <Notice>
           Corrected to <strong>{VERDICTS[correction.verdict].label}</strong> by{' '}

@@ -30,7 +30,7 @@ export function useScan(entityId: string) {
     entityId,
     query,
     rescan:
-      data && tenant.can('entities.rescan')
+      data && !data.content_expired_at && tenant.can('entities.rescan')
         ? () => request.mutate(undefined, { onSuccess: () => setRescannedAfter(data.scans) })
         : undefined,
     isRescanning: request.isPending || (data !== undefined && data.scans <= rescannedAfter),

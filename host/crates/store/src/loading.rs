@@ -81,7 +81,7 @@ impl Loading {
         Ok(self.tx.scalar::<i64>(statement).await? as u64)
     }
 
-    /// One that is there already may be the source's own, so a failure must not remove it.
+    /// One that is there already may be the source's own, in a shared bucket, so a failure must not remove it.
     pub async fn put_object(&mut self, tenant: Id, id: Id, bytes: Bytes) -> Result<()> {
         let (objects, path) = (self.store.objects.clone(), object_path(tenant, id));
         match objects.head(&path).await {

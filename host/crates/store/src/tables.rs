@@ -61,6 +61,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     key: BTreeMap<i64, String>,
     own_references: Vec<String>,
+    /// A condition on the rows that count, in a table of the deployment.
+    pub only: Option<&'static str>,
 }
 
 impl Table {
@@ -87,7 +89,7 @@ impl Table {
         match owner {
             Some(tenant) => format!("{TENANT_COLUMN} = {}", tenant.0),
             None if self.belongs_to_tenants() => format!("{TENANT_COLUMN} IS NULL"),
-            None => "TRUE".into(),
+            None => self.only.unwrap_or("TRUE").into(),
         }
     }
 

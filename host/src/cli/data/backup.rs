@@ -94,9 +94,13 @@ impl Move {
         ensure!(from.join(SQLITE_FILE).exists(), "{} holds no {SQLITE_FILE}", from.display());
         let _source_alone =
             Presence::alone(from).context("stop the source first, or it would go on without the target")?;
-        let (target, data) = (options.store().await?, options.data_folder()?);
-        let is_same_folder = data.canonicalize()? == from.canonicalize()?;
-        let _target_alone = (!is_same_folder).then(|| Presence::alone(&data)).transpose()?;
+        let data = options.data_folder()?;
+        ensure!(
+            data.canonicalize().ok() != Some(from.canonicalize()?),
+            "the target needs a data folder of its own. Name a new one with --data"
+        );
+        let target = options.store().await?;
+        let _target_alone = Presence::alone(&data)?;
         let source = Store::open(from, None).await?;
         let outcome = backup::transfer((&source, from), (&target, &data), &Actor::command_line()).await;
         source.close().await;

@@ -45,6 +45,7 @@ async fn a_deployment_is_backed_up_restored_and_moved_but_never_by_halves() {
     let database = Database::postgres().unwrap_or(Database::Sqlite);
     let target =
         format!("--data moved{}", database.url().map_or(String::new(), |url| format!(" --database-url {url}")));
+    refused("move --from new --data new", "a data folder of its own");
     run(&format!("move --from new {target}")).succeeded();
     run(&format!("tenant export acme --out acme.tgz {target}")).succeeded();
     let export = unpacked(&std::fs::read(path("acme.tgz")).unwrap());

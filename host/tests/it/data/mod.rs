@@ -18,7 +18,7 @@ fn large_mail(subject: &str) -> String {
 }
 
 fn objects_in(folder: &Path) -> usize {
-    walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file()).count()
+    walkdir::WalkDir::new(folder).min_depth(2).into_iter().flatten().filter(|entry| entry.file_type().is_file()).count()
 }
 
 async fn original(client: &Client, email: &str) -> Vec<u8> {

@@ -67,7 +67,8 @@ on_both_databases! {
         assert_eq!(rows("audit_log").last().unwrap()["action"], "tenant.exported");
         assert!(operator.get("/operator/audit").await.text.contains("tenant.exported"));
 
-        let hashes = "SELECT token_hash FROM api_tokens UNION SELECT token_hash FROM invitations UNION SELECT password_hash FROM accounts";
+        let hashes = "SELECT token_hash FROM api_tokens UNION SELECT token_hash FROM invitations
+                      UNION SELECT password_hash FROM accounts WHERE password_hash IS NOT NULL";
         let mut unwanted: Vec<String> = store.deployment().column(sql!(hashes)).await.unwrap();
         unwanted.extend(["globex", "journal-secret", "\"secret\"", &kept, &app.globex.id.to_string()].map(String::from));
         for (path, bytes) in &entries {
