@@ -31,6 +31,8 @@ struct Keyring {
     path: PathBuf,
     /// The oldest first. Never empty.
     held: RwLock<Vec<Held>>,
+    /// Keeps an earlier reading of the database from replacing a later one.
+    refreshing: tokio::sync::Mutex<()>,
 }
 
 impl SecretKey {
@@ -42,7 +44,7 @@ impl SecretKey {
         }
         let records = register::read(&db).await?;
         let held = register::resolve(&records, &file::read(&path)?, &path)?;
-        let key = Self(Arc::new(Keyring { path, held: RwLock::new(held) }));
+        let key = Self(Arc::new(Keyring { path, held: RwLock::new(held), refreshing: Default::default() }));
         key.save_or_warn(&records);
         tokio::spawn(follow(Arc::downgrade(&key.0), store.clone()));
         Ok(key)
@@ -50,6 +52,7 @@ impl SecretKey {
 
     /// Takes up a new key and forgets a retired one. Every node does so by itself each second.
     pub async fn refresh(&self, store: &Store) -> anyhow::Result<()> {
+        let _turn = self.0.refreshing.lock().await;
         let (records, before) = (register::read(&store.deployment()).await?, self.held());
         let in_use = records.iter().filter(|record| record.retired_at.is_none());
         if !in_use.eq(before.iter().map(|held| &held.record)) {

@@ -67,7 +67,7 @@ async fn assert_arrived(
 ) {
     let limits = Limits::default();
     let sandbox = Sandbox::new(BINARY.into(), Some(&compile_cache()), limits).offline(true);
-    let node = Node::open(data, target.url(), Catalogue::new(Vec::new(), &limits).unwrap(), sandbox).await.unwrap();
+    let node = Node::open(data, target.url(), Catalogue::built_in(&limits).unwrap(), sandbox).await.unwrap();
     let acme = Client::new(api::router(node.clone())).with_header("authorization", &format!("Bearer {token}"));
     let db = node.store.tenant(app.acme.id);
 
