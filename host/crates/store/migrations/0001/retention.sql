@@ -19,7 +19,8 @@ CREATE TABLE expired_marks (
 
 CREATE INDEX entities_with_content ON entities (tenant_id, id) WHERE parent_id IS NULL AND content_expired_at IS NULL;
 CREATE INDEX blobs_age ON blobs (tenant_id, stored_at, sha256);
-CREATE INDEX entities_blob ON entities (tenant_id, blob_sha256) WHERE blob_sha256 IS NOT NULL AND content_expired_at IS NULL;
+-- With every column that is asked for, or SQLite prefers to read all of a tenant's entities for each blob.
+CREATE INDEX entities_blob ON entities (tenant_id, blob_sha256, content_expired_at, entity_type) WHERE blob_sha256 IS NOT NULL;
 CREATE INDEX email_copies_blob ON email_copies (tenant_id, blob_sha256) WHERE blob_sha256 IS NOT NULL;
 CREATE INDEX items_blob ON items (tenant_id, blob_sha256) WHERE blob_sha256 IS NOT NULL;
 CREATE INDEX cleaned_files_blob ON cleaned_files (tenant_id, blob_sha256) WHERE blob_sha256 IS NOT NULL;
