@@ -44,6 +44,7 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod retention;
 mod shadow_apps;
 mod sign_in_settings;
 mod sso;
@@ -101,6 +102,7 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        retention::routes(),
         shadow_apps::routes(),
         sign_in_settings::routes(),
         sso::routes(),

@@ -6,6 +6,7 @@ mod admin;
 mod bucket;
 mod config_file;
 mod doctor;
+mod data;
 mod gateway;
 mod geoip;
 mod import;
@@ -64,6 +65,8 @@ enum Command {
     /// Manage the database that locates logins
     #[command(subcommand)]
     Geoip(geoip::GeoipCommand),
+    #[command(flatten)]
+    Data(data::DataCommand),
     /// Work on plugins
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
@@ -103,6 +106,7 @@ async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode>
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
         Command::Account(account) => account.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
+        Command::Data(data) => data.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
         Command::Doctor(doctor) => doctor.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,

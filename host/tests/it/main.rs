@@ -10,6 +10,7 @@ mod cli;
 mod cluster;
 mod console;
 mod dashboards;
+mod data;
 mod end_users;
 mod engine_limits;
 mod events;

@@ -9,6 +9,7 @@ import {
   File,
   Handshake,
   History,
+  Hourglass,
   KeyRound,
   Layers,
   LayoutDashboard,
@@ -233,6 +234,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     permission: 'policies.read',
     nav: { label: 'Plan and training', icon: Handshake, group: 'Settings' },
     load: () => import('../settings/ServicePage'),
+  },
+  {
+    path: 'settings/retention',
+    permission: 'tenant.manage',
+    nav: { label: 'Retention', icon: Hourglass, group: 'Settings' },
+    load: () => import('../settings/RetentionPage'),
   },
   {
     path: 'settings/tokens',
