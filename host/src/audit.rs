@@ -1,13 +1,11 @@
 //! Who did what. An entry is written in the transaction of the change that it records.
 
-use postern_store::{DeploymentDb, DeploymentTx, Id, Json, TenantDb, TenantTx, Time, sql, words};
-use serde::{Deserialize, Serialize};
+use postern_store::{DeploymentTx, Id, Json, Statement, TenantDb, TenantTx, Time, fold, sql, words};
+use serde::Serialize;
 use serde_json::Value;
-use utoipa::{IntoParams, ToSchema};
+use utoipa::ToSchema;
 
-use crate::error::Result;
-
-const PAGE_ROWS: usize = 100;
+use crate::{access::owner::Owner, audit_search, error::Result};
 
 words! {
     pub enum ActorKind {
@@ -28,11 +26,17 @@ pub struct Actor {
     pub kind: ActorKind,
     /// An account's address or a token's name.
     pub name: String,
+    /// The account or token whose permissions a task that they start goes on needing.
+    pub owner: Option<Owner>,
 }
 
 impl Actor {
     pub fn new(kind: ActorKind, name: impl Into<String>) -> Self {
-        Self { kind, name: name.into() }
+        Self { kind, name: name.into(), owner: None }
+    }
+
+    pub fn on_behalf_of(self, owner: &Owner) -> Self {
+        Self { owner: Some(owner.clone()), ..self }
     }
 
     pub fn command_line() -> Self {
@@ -44,10 +48,9 @@ impl Actor {
     }
 
     pub async fn record(&self, tx: &mut TenantTx, action: &str, target: &str, details: Value) -> Result<()> {
-        let text = "INSERT INTO audit_log (tenant_id, id, at, actor_kind, actor, action, target, details)
-                    VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7)";
-        tx.execute(sql!(text, Id::generate(), Time::now(), self.kind, self.name, action, target, Json(details)))
-            .await?;
+        let text = "INSERT INTO audit_log (tenant_id, id, at, actor_kind, actor, action, target, details, actor_fold, about_fold)
+                    VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9)";
+        tx.execute(self.entry(text, action, target, &details)).await?;
         Ok(())
     }
 
@@ -66,11 +69,15 @@ impl Actor {
         target: &str,
         details: Value,
     ) -> Result<()> {
-        let text = "INSERT INTO operator_audit_log (id, at, actor_kind, actor, action, target, details)
-                    VALUES ($1, $2, $3, $4, $5, $6, $7)";
-        tx.execute(sql!(text, Id::generate(), Time::now(), self.kind, self.name, action, target, Json(details)))
-            .await?;
+        let text = "INSERT INTO operator_audit_log (id, at, actor_kind, actor, action, target, details, actor_fold, about_fold)
+                    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+        tx.execute(self.entry(text, action, target, &details)).await?;
         Ok(())
+    }
+
+    fn entry(&self, text: &'static str, action: &str, target: &str, details: &Value) -> Statement {
+        let (name, about) = (fold(&self.name), audit_search::searchable(target, details));
+        sql!(text, Id::generate(), Time::now(), self.kind, self.name, action, target, Json(details), name, about)
     }
 }
 
@@ -84,35 +91,4 @@ pub struct AuditEntry {
     pub target: String,
     #[schema(value_type = HashMap<String, Value>)]
     pub details: Json<Value>,
-}
-
-#[derive(Deserialize, IntoParams)]
-pub struct AuditCursor {
-    /// The previous page's `next`.
-    pub before: Option<Id>,
-}
-
-/// Newest first.
-#[derive(Serialize, ToSchema)]
-pub struct AuditPage {
-    pub entries: Vec<AuditEntry>,
-    pub next: Option<Id>,
-}
-
-impl From<Vec<AuditEntry>> for AuditPage {
-    fn from(mut entries: Vec<AuditEntry>) -> Self {
-        let next = (entries.len() > PAGE_ROWS).then(|| entries[PAGE_ROWS - 1].id);
-        entries.truncate(PAGE_ROWS);
-        Self { entries, next }
-    }
-}
-
-pub async fn page(db: &TenantDb, cursor: AuditCursor) -> Result<AuditPage> {
-    let text = "SELECT * FROM audit_log WHERE tenant_id = $tenant AND id < $1 ORDER BY id DESC LIMIT $2";
-    Ok(db.all(sql!(text, cursor.before.unwrap_or(Id(i64::MAX)), PAGE_ROWS + 1)).await?.into())
-}
-
-pub async fn operators_page(db: &DeploymentDb, cursor: AuditCursor) -> Result<AuditPage> {
-    let text = "SELECT * FROM operator_audit_log WHERE id < $1 ORDER BY id DESC LIMIT $2";
-    Ok(db.all(sql!(text, cursor.before.unwrap_or(Id(i64::MAX)), PAGE_ROWS + 1)).await?.into())
 }

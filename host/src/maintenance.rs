@@ -27,6 +27,8 @@ async fn run_once(node: &Node) -> Result<()> {
     for tenant in tenants::list(&db).await? {
         blobs::sweep(&node.store.tenant(tenant.id), ORPHAN_GRACE).await?;
         crate::dashboards::tallies::merge(&node.store.tenant(tenant.id)).await?;
+        crate::notifications::sweep(&node.store.tenant(tenant.id), now).await?;
+        crate::webhooks::deliveries::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::tasks::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::exports::runs::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::query::saved::purge_marked(&node.store.tenant(tenant.id)).await?;

@@ -14,8 +14,9 @@ use utoipa::ToSchema;
 use super::{
     accounts::{self, Account},
     passwords,
-    roles::{self, Role},
+    roles::Permission,
     secrets,
+    tenant_roles::{self, TenantRole},
 };
 use crate::{
     address,
@@ -45,6 +46,8 @@ pub struct Invitation {
     /// Null, like `role_id`, when the link makes an operator.
     pub tenant: Option<String>,
     pub role_id: Option<String>,
+    /// Of a role that the tenant has made.
+    pub role_name: Option<String>,
     /// Whether accepting takes the account's present password rather than a new one.
     pub needs_existing_password: bool,
 }
@@ -65,7 +68,13 @@ pub fn url(base_url: &str, token: &str) -> String {
 }
 
 /// Replaces any earlier invitation of that address to this tenant, and gives the token.
-pub async fn invite_member(tx: &mut TenantTx, actor: &Actor, email: &str, role: Role) -> Result<String> {
+pub async fn invite_member(
+    tx: &mut TenantTx,
+    actor: &Actor,
+    email: &str,
+    role: impl Into<TenantRole>,
+) -> Result<String> {
+    let role: TenantRole = role.into();
     let (email, token) = (address::email(email)?, secrets::generate());
     let text = "SELECT EXISTS (SELECT 1 FROM memberships JOIN accounts ON id = account_id WHERE tenant_id = $tenant AND email = $1)";
     if tx.scalar(sql!(text, email)).await? {
@@ -83,6 +92,15 @@ pub async fn invite_member(tx: &mut TenantTx, actor: &Actor, email: &str, role: 
     .await?;
     actor.record(tx, "member.invited", &email, json!({ "role": role.role_id })).await?;
     Ok(token)
+}
+
+/// The role with which someone who holds `held` may invite that address. An invitation that it would replace counts too.
+pub async fn grantable(tx: &mut TenantTx, held: &[Permission], email: &str, role_id: &str) -> Result<TenantRole> {
+    let text = "SELECT role_id FROM invitations WHERE tenant_id = $tenant AND email = $1 AND expires_at > $2";
+    if let Some(replaced) = tx.column::<String>(sql!(text, address::email(email)?, Time::now())).await?.pop() {
+        tenant_roles::grantable(tx, held, &replaced).await?;
+    }
+    tenant_roles::grantable(tx, held, role_id).await
 }
 
 /// Only the command line calls this, so its link may also replace a lost password.
@@ -107,18 +125,20 @@ pub async fn pending(db: &TenantDb) -> Result<Vec<PendingInvitation>> {
         .await?)
 }
 
-pub async fn revoke(db: &TenantDb, actor: &Actor, id: Id) -> Result<()> {
+pub async fn revoke(db: &TenantDb, actor: &Actor, held: &[Permission], id: Id) -> Result<()> {
     let mut tx = db.begin().await?;
-    let emails =
-        tx.column(sql!("DELETE FROM invitations WHERE tenant_id = $tenant AND id = $1 RETURNING email", id)).await?;
-    let email: &String = emails.first().ok_or_else(|| Error::not_found("invitation"))?;
-    actor.record(&mut tx, "invitation.revoked", email, json!({})).await?;
+    let text = "DELETE FROM invitations WHERE tenant_id = $tenant AND id = $1 RETURNING email, role_id";
+    let (email, role_id): (String, String) =
+        tx.optional(sql!(text, id)).await?.ok_or_else(|| Error::not_found("invitation"))?;
+    tenant_roles::grantable(&mut tx, held, &role_id).await?;
+    actor.record(&mut tx, "invitation.revoked", &email, json!({})).await?;
     Ok(tx.commit().await?)
 }
 
 pub async fn inspect(db: &DeploymentDb, token: &str) -> Result<Invitation> {
     let statement = sql!(
         "SELECT invitations.id, tenant_id, email, tenants.name AS tenant, role_id,
+                (SELECT role_name FROM roles WHERE roles.tenant_id = invitations.tenant_id AND roles.role_id = invitations.role_id) AS role_name,
                 tenant_id IS NOT NULL AND EXISTS (SELECT 1 FROM accounts WHERE accounts.email = invitations.email)
                     AS needs_existing_password
          FROM invitations LEFT JOIN tenants ON tenants.id = tenant_id WHERE token_hash = $1 AND expires_at > $2",
@@ -160,7 +180,7 @@ pub async fn accept(db: &DeploymentDb, acceptance: Acceptance, peer: IpAddr) -> 
         let mut tx = tx.enter(tenant).await?;
         let text = "INSERT INTO memberships (tenant_id, account_id, role_id, created_at) VALUES ($tenant, $1, $2, $3)";
         tx.execute(sql!(text, account.id, role_id, Time::now())).await?;
-        let actor = Actor::new(roles::find(&role_id)?.actor_kind, &account.email);
+        let actor = Actor::new(tenant_roles::lock(&mut tx, &role_id).await?.actor_kind, &account.email);
         actor.record(&mut tx, "member.joined", &account.email, json!({ "role": role_id })).await?;
         tx.commit().await?;
     } else {

@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use super::{
     accounts::Account,
-    roles::{self, Role},
+    roles::{self, Permission},
+    tenant_roles::{self, TenantRole},
 };
 use crate::{
     audit::Actor,
@@ -32,7 +33,7 @@ pub struct Access {
     pub name: String,
     pub is_sample: bool,
     #[serde(flatten)]
-    pub role: Role,
+    pub role: TenantRole,
 }
 
 /// Real tenants first. An operator is an admin of every tenant.
@@ -45,11 +46,15 @@ pub async fn access_of(db: &DeploymentDb, account: &Account) -> Result<Vec<Acces
             account.is_operator
         ))
         .await?;
-    let access = |(tenant_id, name, is_sample, role_id): (_, _, _, Option<String>)| {
-        let role = role_id.filter(|_| !account.is_operator).map_or(Ok(roles::ADMIN), |id| roles::find(&id))?;
-        Ok(Access { tenant_id, name, is_sample, role })
-    };
-    rows.into_iter().map(access).collect()
+    let mut open = Vec::new();
+    for (tenant_id, name, is_sample, role_id) in rows {
+        let role = match role_id.filter(|_| !account.is_operator) {
+            Some(id) => tenant_roles::find(db, tenant_id, &id).await?,
+            None => roles::ADMIN.into(),
+        };
+        open.push(Access { tenant_id, name, is_sample, role });
+    }
+    Ok(open)
 }
 
 pub async fn list(db: &TenantDb) -> Result<Vec<Member>> {
@@ -58,8 +63,15 @@ pub async fn list(db: &TenantDb) -> Result<Vec<Member>> {
     Ok(db.all(sql!(text)).await?)
 }
 
-/// Gives a member another role, or with `None` removes them. The last admin stays.
-pub async fn change(db: &TenantDb, actor: &Actor, account: Id, role: Option<Role>) -> Result<()> {
+/// Gives a member another role, or with `None` removes them. Neither role may have more than `held`, and the last
+/// admin stays.
+pub async fn change(
+    db: &TenantDb,
+    actor: &Actor,
+    held: &[Permission],
+    account: Id,
+    role_id: Option<&str>,
+) -> Result<()> {
     let mut tx = db.begin().await?;
     // Locks the tenant's row, so that two admins cannot remove each other at once.
     tx.execute(sql!("UPDATE tenants SET revision = revision WHERE id = $tenant")).await?;
@@ -67,7 +79,11 @@ pub async fn change(db: &TenantDb, actor: &Actor, account: Id, role: Option<Role
         "SELECT email, role_id FROM memberships JOIN accounts ON id = account_id WHERE tenant_id = $tenant AND id = $1";
     let (email, old_role): (String, String) =
         tx.optional(sql!(text, account)).await?.ok_or_else(|| Error::not_found("member"))?;
-    let role_id = role.map(|role| role.role_id);
+    let from = tenant_roles::grantable(&mut tx, held, &old_role).await?.role_name;
+    let to = match role_id {
+        Some(id) => Some(tenant_roles::grantable(&mut tx, held, id).await?.role_name),
+        None => None,
+    };
     tx.execute(match role_id {
         Some(id) => {
             sql!("UPDATE memberships SET role_id = $2 WHERE tenant_id = $tenant AND account_id = $1", account, id)
@@ -85,7 +101,7 @@ pub async fn change(db: &TenantDb, actor: &Actor, account: Id, role: Option<Role
             format!("{email} is the only admin. Make someone else an admin first."),
         ));
     }
-    let action = if role.is_some() { "member.role_changed" } else { "member.removed" };
-    actor.record(&mut tx, action, &email, json!({ "from": old_role, "to": role_id })).await?;
+    let action = if role_id.is_some() { "member.role_changed" } else { "member.removed" };
+    actor.record(&mut tx, action, &email, json!({ "from": from, "to": to, "role": role_id })).await?;
     Ok(tx.commit().await?)
 }

@@ -1,15 +1,11 @@
-//! On whose behalf a schedule or a running query acts. Their rights are looked up each time, never remembered.
+//! On whose behalf a schedule, a running query or a task acts. Their rights are looked up each time, never remembered.
 
 use axum::http::StatusCode;
 use postern_store::{Id, TenantDb, sql};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{
-    accounts::Account,
-    members,
-    roles::{self, Permission, Role},
-};
+use super::{accounts::Account, api_tokens, members, roles::Permission, tenant_roles::TenantRole};
 use crate::{
     audit::{Actor, ActorKind},
     error::{Error, Result},
@@ -25,22 +21,22 @@ pub struct Owner {
 
 impl Owner {
     /// Who they are in this tenant now. Refuses unless they still hold every permission in `needed`.
-    pub async fn rights(&self, db: &TenantDb, needed: &[Permission]) -> Result<(Actor, Role)> {
+    pub async fn rights(&self, db: &TenantDb, needed: &[Permission]) -> Result<(Actor, TenantRole)> {
         let refusal = |cause: &str| {
             Error::refused(StatusCode::FORBIDDEN, "owner_lacks_rights", format!("Its owner, {}, {cause}.", self.name))
         };
         let (kind, role) = self.standing(db).await?.ok_or_else(|| refusal("no longer has access"))?;
         match needed.iter().find(|permission| !role.permissions.contains(permission)) {
             Some(missing) => Err(refusal(&format!("no longer has the permission {missing}"))),
-            None => Ok((Actor::new(kind, &self.name), role)),
+            None => Ok((Actor::new(kind, &self.name).on_behalf_of(self), role)),
         }
     }
 
-    async fn standing(&self, db: &TenantDb) -> Result<Option<(ActorKind, Role)>> {
+    async fn standing(&self, db: &TenantDb) -> Result<Option<(ActorKind, TenantRole)>> {
         if self.is_token {
-            let text = "SELECT role_id FROM api_tokens WHERE tenant_id = $tenant AND id = $1";
-            let role_id = db.column::<String>(sql!(text, self.id)).await?.pop();
-            return role_id.map(|id| Ok((ActorKind::ApiToken, roles::find(&id)?))).transpose();
+            let token = api_tokens::find(db, self.id).await?.filter(|token| !token.has_expired());
+            let Some(token) = token else { return Ok(None) };
+            return Ok(Some((ActorKind::ApiToken, token.role(&db.deployment()).await?)));
         }
         let deployment = db.deployment();
         let text = "SELECT id, email, name, is_operator FROM accounts WHERE id = $1";

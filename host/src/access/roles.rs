@@ -1,4 +1,4 @@
-//! Handlers check permissions; a role is only a named set of them.
+//! Handlers check permissions; a role is only a named set of them. These are the roles that every tenant has.
 
 use postern_store::words;
 use serde::Serialize;
@@ -45,6 +45,7 @@ words! {
         ManageDirectory = "directory.manage",
         ManageMembers = "members.manage",
         ManageTokens = "tokens.manage",
+        ManageWebhooks = "webhooks.manage",
         ManageTenant = "tenant.manage",
         ReadAudit = "audit.read",
     }

@@ -13,7 +13,8 @@ use super::{
     profiles::{OfEntity, Rows, rows},
 };
 use crate::{
-    access::roles::Permission::ReadEntities, entities, error::Result, safeguards::clicks::ClickOutcome, scan::Verdict,
+    access::roles::Permission::ReadEntities, entities, error::Result, outbound::allowed::shown,
+    safeguards::clicks::ClickOutcome, scan::Verdict,
 };
 
 const MAX_CLICKS: usize = 100_000;
@@ -31,6 +32,7 @@ async fn debug_links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<
 #[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
 struct Click {
     clicked_at: Time,
+    /// Without `content.read`, only its scheme and host.
     url: String,
     recipient: String,
     ip_address: Option<String>,
@@ -46,5 +48,11 @@ struct Click {
 async fn clicks(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<Rows<Click>>> {
     let db = caller.permit(ReadEntities)?;
     let text = "SELECT * FROM clicks WHERE tenant_id = $tenant AND email_id = $1 ORDER BY id DESC LIMIT $2";
-    Ok(rows(db.all(sql!(text, entities::find(db, of.entity_id).await?.id, MAX_CLICKS)).await?))
+    let mut clicks: Vec<Click> = db.all(sql!(text, entities::find(db, of.entity_id).await?.id, MAX_CLICKS)).await?;
+    if !clicks.is_empty() && !super::disclosure::shows_links(&caller, of.entity_id).await? {
+        for click in &mut clicks {
+            click.url = url::Url::parse(&click.url).map(|url| shown(&url)).unwrap_or_default();
+        }
+    }
+    Ok(rows(clicks))
 }

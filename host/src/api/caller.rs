@@ -14,12 +14,14 @@ use crate::{
         api_tokens::{self, ApiToken},
         members,
         owner::Owner,
-        roles::{self, Permission, Role},
+        roles::Permission,
         sessions::{self, Session},
+        tenant_roles::TenantRole,
     },
     audit::{Actor, ActorKind},
     error::{Error, Result},
     node::Node,
+    tasks::ActionKind,
     tenants::TenantContext,
 };
 
@@ -44,7 +46,9 @@ impl FromRequestParts<Arc<Node>> for Credential {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         {
             let token = api_tokens::authenticate(&db, secret.trim()).await?;
-            return token.map(Self::Token).ok_or_else(|| unauthenticated("This API token is unknown or revoked."));
+            return token
+                .map(Self::Token)
+                .ok_or_else(|| unauthenticated("This API token is unknown, expired or revoked."));
         }
         let cookie = cookie(parts, SESSION_COOKIE).ok_or_else(|| unauthenticated("Sign in, or send an API token."))?;
         let session = sessions::resume(&db, cookie)
@@ -86,18 +90,29 @@ pub struct Caller {
     pub actor: Actor,
     /// For what goes on acting on their behalf.
     pub owner: Owner,
-    role: Role,
+    role: TenantRole,
     db: TenantDb,
 }
 
 impl Caller {
     pub fn permissions(&self) -> &[Permission] {
-        self.role.permissions
+        &self.role.permissions
+    }
+
+    pub fn holds(&self, permission: Permission) -> bool {
+        self.role.permissions.contains(&permission)
+    }
+
+    /// For starting, cancelling or undoing a task of this kind.
+    pub fn permit_action(&self, kind: &ActionKind) -> Result<&TenantDb> {
+        kind.needs().into_iter().try_fold(&self.db, |_, permission| self.permit(permission))
     }
 
     pub fn permit(&self, permission: Permission) -> Result<&TenantDb> {
-        if self.role.permissions.contains(&permission) {
+        if self.holds(permission) {
             Ok(&self.db)
+        } else if self.owner.is_token {
+            Err(forbidden(&format!("This token lacks the permission {permission}.")))
         } else {
             Err(forbidden(&format!("The role {} lacks the permission {permission}.", self.role.role_name)))
         }
@@ -123,9 +138,11 @@ impl Caller {
             }
         };
         let (tenant_id, role, actor) = match credential {
-            Credential::Token(token) => {
-                (token.tenant_id, roles::find(&token.role_id)?, Actor::new(ActorKind::ApiToken, token.name))
-            }
+            Credential::Token(token) => (
+                token.tenant_id,
+                token.role(&node.store.deployment()).await?,
+                Actor::new(ActorKind::ApiToken, token.name),
+            ),
             Credential::Session(Session { account, .. }) => {
                 let open = members::access_of(&node.store.deployment(), &account).await?;
                 let access = open
@@ -136,7 +153,7 @@ impl Caller {
                 (access.tenant_id, access.role, Actor::new(kind, account.email))
             }
         };
-        let tenant = node.tenant(tenant_id).await?;
+        let (tenant, actor) = (node.tenant(tenant_id).await?, actor.on_behalf_of(&owner));
         if !is_meant(tenant.id, &tenant.name) {
             return Err(Error::not_found("tenant"));
         }

@@ -15,7 +15,6 @@ use super::{
     apps::{AppPath, NextStep, plugin_id},
     caller::{Caller, Credential},
     extract::{Json, Path, Query},
-    profiles::{Rows, rows},
 };
 use crate::{
     access::roles::Permission::{ManageApps, ReadApps},
@@ -207,9 +206,18 @@ struct AboutItem {
     entity_id: Option<Id>,
 }
 
-/// Up to 100 changes that services have told of and that are not yet fetched, the failing ones first
-#[utoipa::path(get, path = "/sql_queries/troubleshoot/web_notifications", params(AboutItem), responses((status = OK, body = inline(Rows<Waiting>))))]
-async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Result<Json<Rows<Waiting>>> {
+#[derive(Serialize, ToSchema)]
+struct WebNotifications {
+    /// Up to 100 changes that services have told of and that are not yet fetched, the failing ones first.
+    rows: Vec<Waiting>,
+    total_rows: usize,
+    /// The caller's own in the portal, unless an entity is named.
+    notifications: Vec<crate::notifications::Notification>,
+}
+
+/// What services have notified Postern of, and what Postern has notified the caller of
+#[utoipa::path(get, path = "/sql_queries/troubleshoot/web_notifications", params(AboutItem), responses((status = OK, body = WebNotifications)))]
+async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Result<Json<WebNotifications>> {
     let db = caller.permit(ManageApps)?;
     if !caller.tenant.config.flags.is_on(Flags::TROUBLESHOOTING) {
         return Err(Error::conflict("feature_off", format!("The flag {} is off.", Flags::TROUBLESHOOTING)));
@@ -217,5 +225,10 @@ async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Re
     if let Some(id) = about.entity_id {
         crate::entities::find(db, id).await?;
     }
-    hints::list(db, about.entity_id).await.map(rows)
+    let rows = hints::list(db, about.entity_id).await?;
+    let notifications = match about.entity_id {
+        Some(_) => Vec::new(),
+        None => crate::notifications::list(db, caller.owner.id, caller.permissions()).await?.notifications,
+    };
+    Ok(Json(WebNotifications { total_rows: rows.len(), rows, notifications }))
 }

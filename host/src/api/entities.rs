@@ -100,7 +100,8 @@ struct Statistics {
 /// How much each app has brought in, and what was found in it
 #[utoipa::path(get, path = "/apps/statistics", responses((status = OK, body = Statistics)))]
 async fn app_statistics(caller: Caller) -> Result<Json<Statistics>> {
-    Ok(Json(Statistics { apps: statistics::by_app(caller.permit(Permission::ReadEntities)?).await? }))
+    let db = caller.permit(Permission::ReadEntities)?;
+    Ok(Json(Statistics { apps: statistics::by_app(db, caller.holds(Permission::ReadEvents)).await? }))
 }
 
 #[derive(Deserialize, ToSchema)]

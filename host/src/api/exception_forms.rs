@@ -9,18 +9,19 @@ use utoipa_axum::routes;
 use super::{
     Routes,
     caller::Caller,
+    disclosure,
     exceptions::ToolPath,
     extract::{Json, Path, Query},
     profiles::{ANY_APP, OfEntity, checked},
 };
 use crate::{
-    access::roles::Permission::{ReadEntities, ReadExceptions},
+    access::roles::Permission::{ReadContent, ReadEntities, ReadExceptions},
     entities::EntityType,
     error::{Error, Result},
     exceptions::{
         self, Draft, LinkVariant, Rule, Source,
         preview::{self, ALL_TIME, DEFAULT_PERIOD, PERIODS, Preview},
-        suggest::{Suggestion, Values},
+        suggest::Suggestion,
     },
     scan::Verdict,
 };
@@ -49,6 +50,13 @@ struct ExceptionSearch {
 async fn search(caller: &Caller, tool: &str, request: ExceptionSearch) -> Result<Preview> {
     caller.permit(ReadExceptions)?;
     let (exception, kind) = exceptions::check(&caller.tenant, tool, &request.draft, Source::Scanned)?;
+    // Which mail has a link tells what is in its body.
+    let rule = request.draft.exception_payload.rule.as_ref();
+    let link = rule.and_then(|rule| rule.link.as_ref());
+    if let Some(link) = link.or((kind.value_kind == ValueKind::Url).then_some(&request.draft.exception_str)) {
+        let details = serde_json::json!({ "link": link });
+        caller.actor.record_alone(caller.permit(ReadContent)?, "content.searched", "email", details).await?;
+    }
     preview::run(
         caller.permit(ReadEntities)?,
         &exception,
@@ -112,7 +120,7 @@ async fn combo_options(caller: Caller, Path(at): Path<ToolPath>) -> Result<Json<
         default_period: DEFAULT_PERIOD,
         verdicts,
         variants: LinkVariant::ALL,
-        sender_domains: db.column(sql!(text)).await?,
+        sender_domains: if caller.holds(ReadEntities) { db.column(sql!(text)).await? } else { Vec::new() },
     }))
 }
 
@@ -130,8 +138,8 @@ async fn filled(
     (tool, entity_type, id): (String, EntityType, Id),
     list: ExceptionList,
 ) -> Result<Json<FilledForm>> {
-    let db = caller.permit(ReadExceptions)?;
-    let values = Values::read(db, checked(db, ANY_APP, entity_type, id).await?).await?;
+    let db = caller.permit(ReadExceptions).and(caller.permit(ReadEntities))?;
+    let values = disclosure::values(caller, checked(db, ANY_APP, entity_type, id).await?).await?;
     let tool = caller.tenant.tool(&tool)?;
     let suggested = values
         .suggestions(&caller.tenant, tool)
@@ -176,7 +184,8 @@ struct ExceptionsStatus {
 /// The exceptions that can be made from an entity in one click, and which of them exist
 #[utoipa::path(get, path = "/sql_queries/common/sectool_exceptions_status", params(OfEntity), responses((status = OK, body = ExceptionsStatus)))]
 async fn exceptions_status(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<ExceptionsStatus>> {
-    let values = Values::read(caller.permit(ReadExceptions)?, of.entity_id).await?;
+    caller.permit(ReadExceptions)?;
+    let values = disclosure::values(&caller, of.entity_id).await?;
     Ok(Json(ExceptionsStatus {
         rows: caller.tenant.tools().flat_map(|(_, tool)| values.suggestions(&caller.tenant, tool)).collect(),
     }))

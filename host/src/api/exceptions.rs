@@ -18,7 +18,7 @@ use super::{
     extract::{Json, Path, Query},
 };
 use crate::{
-    access::roles::Permission::{ManageExceptions, ReadExceptions},
+    access::roles::Permission::{ManageExceptions, ReadEntities, ReadExceptions},
     error::{Error, Result},
     exceptions::{
         self, Draft, Exception, Source,
@@ -260,7 +260,7 @@ async fn allow_hash(caller: Caller, Json(request): Json<HashToAllow>) -> Result<
 }
 
 async fn hash_draft(caller: &Caller, tool: &str, file: Id) -> Result<Draft> {
-    let values = Values::read(caller.permit(ManageExceptions)?, file).await?;
+    let values = Values::read(caller.permit(ReadEntities)?, file).await?;
     let tool = caller.tenant.tool(tool)?;
     let is_hash = |draft: &Draft| {
         tool.exception_types.iter().any(|kind| kind.id == draft.exception_type && kind.value_kind == ValueKind::Hash)

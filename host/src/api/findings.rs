@@ -9,6 +9,7 @@ use utoipa_axum::routes;
 use super::{
     Routes,
     caller::Caller,
+    disclosure,
     extract::{Json, Query},
     profiles::OfEntity,
 };
@@ -78,10 +79,8 @@ async fn sec_entities(
             tool.status = ToolStatus::FoundNoClick;
         }
     }
-    Ok(Json(SecurityStack {
-        tools,
-        unfinished: results.into_iter().filter(|stored| !summary::is_finished(stored)).collect(),
-    }))
+    results.retain(|stored| !summary::is_finished(stored));
+    Ok(Json(SecurityStack { tools, unfinished: disclosure::results(&caller, of.entity_id, results).await? }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -157,10 +156,11 @@ struct FindingList {
     findings: Vec<PlacedFinding>,
 }
 
-/// An entity's current findings, the most severe first
+/// An entity's current findings, the most severe first. Their evidence needs `content.read`
 #[utoipa::path(get, path = "/sp_findings/get_sp_findings", params(OfEntity, OfTool), responses((status = OK, body = FindingList)))]
 async fn findings(caller: Caller, Query(of): Query<OfEntity>, Query(only): Query<OfTool>) -> Result<Json<FindingList>> {
-    let mut findings = placed(current(caller.permit(ReadEntities)?, of.entity_id).await?);
+    let results = current(caller.permit(ReadEntities)?, of.entity_id).await?;
+    let mut findings = placed(disclosure::results(&caller, of.entity_id, results).await?);
     findings.retain(|placed| only.tool.as_ref().is_none_or(|tool| *tool == placed.tool));
     Ok(Json(FindingList { findings }))
 }
@@ -233,7 +233,7 @@ struct AttachmentPreviews {
 /// What unpacking found in an email's first 200 attachments, or in one file
 #[utoipa::path(get, path = "/sp_findings/get_sp_attachments_preview", params(OfEntity), responses((status = OK, body = AttachmentPreviews)))]
 async fn attachments_preview(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<AttachmentPreviews>> {
-    let (db, flags) = (caller.permit(ReadEntities)?, &caller.tenant.config.flags);
+    let (db, flags) = (caller.permit(ReadContent)?, &caller.tenant.config.flags);
     let files = match entities::find(db, of.entity_id).await?.entity_type {
         EntityType::Email => file::attachments(db, flags, of.entity_id).await?,
         EntityType::File => vec![file::profile(db, flags, of.entity_id).await?],
@@ -243,6 +243,9 @@ async fn attachments_preview(caller: Caller, Query(of): Query<OfEntity>) -> Resu
     for file in files.into_iter().take(MAX_FILES) {
         let Facts { kind, contents, macro_hashes, links, .. } = Facts::read(db, file.entity_id).await?;
         attachments.push(AttachmentPreview { file, kind, contents, macro_hashes, link_count: links.len() });
+    }
+    if !attachments.is_empty() {
+        disclosure::record_reading(&caller, db, of.entity_id, "attachments").await?;
     }
     Ok(Json(AttachmentPreviews { attachments }))
 }
@@ -262,7 +265,9 @@ async fn attachments_indications(caller: Caller, Json(of): Json<OfFiles>) -> Res
     }
     let mut results = Vec::new();
     for id in of.entity_ids {
-        results.extend(current(db, id).await?.into_iter().filter(|stored| stored.entity_type == EntityType::File));
+        let mut of_files = current(db, id).await?;
+        of_files.retain(|stored| stored.entity_type == EntityType::File);
+        results.extend(disclosure::results(&caller, id, of_files).await?);
     }
     Ok(Json(FindingList { findings: placed(results) }))
 }

@@ -169,7 +169,8 @@ async fn act_on_item(
 #[utoipa::path(get, path = "/items/{id}/history", params(("id" = Id, Path)), responses((status = OK, body = inline(Rows<TimelineEntry>))))]
 async fn item_history(caller: Caller, Path(id): Path<Id>) -> Result<Json<Rows<TimelineEntry>>> {
     let db = caller.permit(ReadEntities)?;
-    timeline::audited(db, items::find(db, id).await?.id).await.map(rows)
+    let entries = timeline::audited(db, items::find(db, id).await?.id).await?;
+    Ok(rows(super::disclosure::timeline(&caller, entries)))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,4 +1,4 @@
-//! A tenant's members, invitations and roles.
+//! A tenant's members and invitations.
 
 use axum::http::StatusCode;
 use postern_store::Id;
@@ -15,7 +15,7 @@ use crate::{
     access::{
         invitations::{self, PendingInvitation},
         members::{self, Member},
-        roles::{self, Permission::ManageMembers, Role},
+        roles::Permission::ManageMembers,
     },
     error::Result,
     settings,
@@ -23,22 +23,10 @@ use crate::{
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_roles))
         .routes(routes!(list_members))
         .routes(routes!(change_role, remove_member))
         .routes(routes!(invite))
         .routes(routes!(revoke_invitation))
-}
-
-#[derive(Serialize, ToSchema)]
-struct RoleList {
-    roles: Vec<Role>,
-}
-
-/// List the roles and their permissions
-#[utoipa::path(get, path = "/roles", responses((status = OK, body = RoleList)))]
-async fn list_roles(_: Caller) -> Json<RoleList> {
-    Json(RoleList { roles: roles::ALL.into() })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -63,14 +51,15 @@ struct RoleChange {
 /// Give a member another role
 #[utoipa::path(put, path = "/members/{id}", params(("id" = Id, Path)), request_body = RoleChange, responses((status = NO_CONTENT)))]
 async fn change_role(caller: Caller, Path(id): Path<Id>, Json(change): Json<RoleChange>) -> Result<StatusCode> {
-    members::change(caller.permit(ManageMembers)?, &caller.actor, id, Some(roles::find(&change.role_id)?)).await?;
+    members::change(caller.permit(ManageMembers)?, &caller.actor, caller.permissions(), id, Some(&change.role_id))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Remove a member
 #[utoipa::path(delete, path = "/members/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn remove_member(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
-    members::change(caller.permit(ManageMembers)?, &caller.actor, id, None).await?;
+    members::change(caller.permit(ManageMembers)?, &caller.actor, caller.permissions(), id, None).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -92,7 +81,8 @@ struct SetupLink {
 #[utoipa::path(post, path = "/invitations", request_body = NewInvitation, responses((status = OK, body = SetupLink)))]
 async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> Result<Json<SetupLink>> {
     let mut tx = caller.permit(ManageMembers)?.begin().await?;
-    let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, roles::find(&new.role_id)?).await?;
+    let role = invitations::grantable(&mut tx, caller.permissions(), &new.email, &new.role_id).await?;
+    let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, role).await?;
     tx.commit().await?;
     Ok(Json(SetupLink { setup_url: invitations::url(&settings::base_url(&node.store.deployment()).await?, &token) }))
 }
@@ -100,6 +90,6 @@ async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> 
 /// Take back an invitation
 #[utoipa::path(delete, path = "/invitations/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_invitation(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
-    invitations::revoke(caller.permit(ManageMembers)?, &caller.actor, id).await?;
+    invitations::revoke(caller.permit(ManageMembers)?, &caller.actor, caller.permissions(), id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

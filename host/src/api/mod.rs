@@ -11,6 +11,7 @@ mod content;
 mod dashboards;
 mod deployment;
 mod directory;
+mod disclosure;
 mod downloads;
 mod end_users;
 mod entities;
@@ -28,6 +29,7 @@ mod logins;
 mod mail_pages;
 mod members;
 mod meta;
+mod notifications;
 mod openapi;
 mod operator;
 mod people;
@@ -37,10 +39,12 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod roles;
 mod shadow_apps;
 mod tenant;
 mod tokens;
 mod web;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -79,6 +83,7 @@ fn routes() -> Routes {
         links::routes(),
         logins::routes(),
         members::routes(),
+        notifications::routes(),
         operator::routes(),
         people::routes(),
         profiles::routes(),
@@ -86,9 +91,11 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        roles::routes(),
         shadow_apps::routes(),
         tenant::routes(),
         tokens::routes(),
+        webhooks::routes(),
     ];
     Routes::new().nest("/api/v1", v1.into_iter().fold(Routes::new(), Routes::merge)).merge(meta::routes())
 }

@@ -8,6 +8,7 @@ use utoipa_axum::routes;
 use super::{
     Routes,
     caller::Caller,
+    disclosure,
     extract::{Json, Path, Query},
 };
 use crate::{
@@ -168,7 +169,7 @@ struct ScanDetails {
 async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<ScanDetails>> {
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
-    let results = record::history(db, entity.id).await?;
+    let results = disclosure::results(&caller, entity.id, record::history(db, entity.id).await?).await?;
     Ok(Json(ScanDetails {
         entity_id: entity.id,
         verdict: entity.verdict,

@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 use postern_store::Id;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     access::{
-        api_tokens::{self, ApiToken, IssuedToken},
-        roles::{self, Permission::ManageTokens},
+        api_tokens::{self, ApiToken, IssuedToken, NewToken},
+        roles::Permission::ManageTokens,
     },
     error::Result,
 };
@@ -34,25 +34,15 @@ async fn list_tokens(caller: Caller) -> Result<Json<TokenList>> {
     Ok(Json(TokenList { tokens: api_tokens::list(caller.permit(ManageTokens)?).await? }))
 }
 
-#[derive(Deserialize, ToSchema)]
-struct NewToken {
-    name: String,
-    #[schema(example = "analyst")]
-    role_id: String,
-}
-
-/// Issue an API token
+/// Issue an API token with permissions that the caller holds
 #[utoipa::path(post, path = "/tokens", request_body = NewToken, responses((status = OK, body = IssuedToken)))]
 async fn create_token(caller: Caller, Json(new): Json<NewToken>) -> Result<Json<IssuedToken>> {
-    let mut tx = caller.permit(ManageTokens)?.begin().await?;
-    let issued = api_tokens::issue(&mut tx, &caller.actor, &new.name, roles::find(&new.role_id)?).await?;
-    tx.commit().await?;
-    Ok(Json(issued))
+    api_tokens::issue_within(caller.permit(ManageTokens)?, &caller.actor, caller.permissions(), new).await.map(Json)
 }
 
 /// Revoke an API token
 #[utoipa::path(delete, path = "/tokens/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_token(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
-    api_tokens::revoke(caller.permit(ManageTokens)?, &caller.actor, id).await?;
+    api_tokens::revoke(caller.permit(ManageTokens)?, &caller.actor, caller.permissions(), id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -11,9 +11,11 @@ use super::{
     settings::PortalSettings,
 };
 use crate::{
+    access::roles::Permission,
     audit::{Actor, ActorKind},
     error::{Error, Result},
     mailer,
+    notifications::{self, Notice},
     protection::{CopyId, RestoreState},
 };
 
@@ -60,6 +62,10 @@ pub async fn ask(
     tx.execute(sql!(text, Id::generate(), id.email, id.copy, mailbox.primary, commentary, now, due_at)).await?;
     let details = json!({ "mailbox": mailbox.primary, "note": commentary });
     mailbox.actor().record(&mut tx, "copy.restore_requested", &id.email.to_string(), details).await?;
+    let (key, title) = (id.copy.to_string(), format!("Restore request from {}", mailbox.primary));
+    let (kind, permission, detail) = ("restore_request", Permission::ManageEvents, &message.subject);
+    let notice = Notice { kind, key: &key, permission, is_urgent: false, title: &title, detail, path: "requests" };
+    notifications::post(&mut tx, notice).await?;
     for analyst in &settings.notify {
         let mail = letters::new_request(&mut tx, analyst, &mailbox.primary, &message, &settings.local(due_at)).await?;
         mailer::queue(&mut tx, mail).await?;

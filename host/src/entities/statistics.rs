@@ -24,14 +24,14 @@ pub struct AppStatistics {
     /// The same of files alone.
     #[schema(value_type = HashMap<String, i64>)]
     file_exposures: Counts,
-    /// By event type.
+    /// By event type. Empty for a caller who may not read events.
     #[schema(value_type = HashMap<String, i64>)]
     open_events: Counts,
 }
 
 type Part = fn(&mut AppStatistics) -> &mut Counts;
 
-const PARTS: [(Part, &str); 6] = [
+const PARTS: [(Part, &str); 5] = [
     (
         |app| &mut app.entities,
         "SELECT app_id, kind, CAST(SUM(count) AS BIGINT) FROM tallies WHERE tenant_id = $tenant GROUP BY 1, 2 HAVING SUM(count) > 0",
@@ -54,16 +54,17 @@ const PARTS: [(Part, &str); 6] = [
         |app| &mut app.file_exposures,
         "SELECT app_id, exposure, COUNT(*) FROM items WHERE tenant_id = $tenant AND kind = 'file' AND NOT is_deleted GROUP BY 1, 2",
     ),
-    (
-        |app| &mut app.open_events,
-        "SELECT app_id, event_type, COUNT(*) FROM events WHERE tenant_id = $tenant AND state IN ('new', 'in_progress') GROUP BY 1, 2",
-    ),
 ];
 
+const OPEN_EVENTS: (Part, &str) = (
+    |app| &mut app.open_events,
+    "SELECT app_id, event_type, COUNT(*) FROM events WHERE tenant_id = $tenant AND state IN ('new', 'in_progress') GROUP BY 1, 2",
+);
+
 /// By app id. An app that has brought in nothing is left out.
-pub async fn by_app(db: &TenantDb) -> Result<BTreeMap<String, AppStatistics>> {
+pub async fn by_app(db: &TenantDb, with_events: bool) -> Result<BTreeMap<String, AppStatistics>> {
     let mut apps: BTreeMap<String, AppStatistics> = BTreeMap::new();
-    for (part, text) in PARTS {
+    for (part, text) in PARTS.into_iter().chain(with_events.then_some(OPEN_EVENTS)) {
         for (app_id, key, count) in db.all::<(String, String, i64)>(sql!(text)).await? {
             part(apps.entry(app_id).or_default()).insert(key, count);
         }

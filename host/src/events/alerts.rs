@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use postern_store::{Id, TenantDb, TenantTx, Time, jobs::Priority, sql};
 use serde::{Deserialize, Serialize};
 
-use super::{Event, SEVERITY_LABELS, State, find_in, settings};
+use super::{Event, SEVERITY_LABELS, State, find_in, notices, settings};
 use crate::{
     error::Result,
     jobs::{self, Job, JobKind},
@@ -18,12 +18,14 @@ const QUIET: Duration = Duration::from_secs(24 * 3600);
 const MAX_LISTED: usize = 20;
 
 pub(super) async fn consider(tx: &mut TenantTx, event: Id, severity: i64, state: State) -> Result<()> {
+    notices::consider(tx, event, severity, state).await?;
     let alerts = settings::alerts(tx).await?;
     let is_wanted = severity >= alerts.min_severity && (state.is_open() || alerts.on_remediated);
     if is_wanted { mark(tx, event, &alerts).await } else { Ok(()) }
 }
 
 pub(super) async fn consider_report(tx: &mut TenantTx, event: &Event) -> Result<()> {
+    notices::reported(tx, event).await?;
     let alerts = settings::alerts(tx).await?;
     let is_wanted = alerts.on_reports || event.severity >= alerts.min_severity;
     if is_wanted { mark(tx, event.id, &alerts).await } else { Ok(()) }

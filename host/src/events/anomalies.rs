@@ -7,9 +7,13 @@ use postern_store::{TenantTx, Time, sql};
 
 use super::{
     About, EventType, State, alerts, lock_on_topic,
-    raise::{open, refresh, set_state},
+    raise::{open_with_severity, refresh, set_state},
 };
-use crate::{audit::Actor, error::Result};
+use crate::{
+    audit::Actor,
+    error::Result,
+    webhooks::{self, WebhookTopic},
+};
 
 const TOPIC: &str = "anomaly";
 /// Longer than services take to report a login. An old export brings events, but no alerts.
@@ -25,18 +29,23 @@ pub async fn raise(tx: &mut TenantTx, about: &About, finding: &Finding) -> Resul
         Severity::High => 4,
     };
     let id = match lock_on_topic(tx, about.entity_id, TOPIC).await? {
-        None => open(tx, &system, TOPIC, about, (EventType::Anomaly, State::New), summary).await?,
+        None => {
+            open_with_severity(tx, &system, TOPIC, about, (EventType::Anomaly, State::New, severity), summary).await?
+        }
         Some(event) => {
             refresh(tx, &event, about, summary).await?;
             if severity <= event.severity {
                 return Ok(());
             }
-            if !event.state.is_open() {
+            let text = "UPDATE events SET severity = $2 WHERE tenant_id = $tenant AND id = $1";
+            tx.execute(sql!(text, event.id, severity)).await?;
+            if event.state.is_open() {
+                webhooks::announce(tx, WebhookTopic::Changed, event.id).await?;
+            } else {
                 set_state(tx, &system, &event, State::New, summary).await?;
             }
             event.id
         }
     };
-    tx.execute(sql!("UPDATE events SET severity = $2 WHERE tenant_id = $tenant AND id = $1", id, severity)).await?;
     if about.seen_at > Time::now() - NEWS { alerts::consider(tx, id, severity, State::New).await } else { Ok(()) }
 }

@@ -139,7 +139,7 @@ pub(super) fn variants(event: &Event, members: &[Member]) -> Vec<CampaignVariant
     variants
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Default, Serialize, ToSchema)]
 pub struct Campaign {
     variants: Vec<CampaignVariant>,
     /// It has more than 5,000 emails, and the variants cover only those.

@@ -8,6 +8,7 @@ pub mod conditions;
 pub mod decide;
 mod fields;
 pub mod items;
+mod notices;
 pub mod queue;
 mod raise;
 pub mod reporting;

@@ -7,7 +7,12 @@ use postern_store::{Id, Json, TenantTx, Time, fold, sql};
 use serde_json::json;
 
 use super::{CONTENT, Event, EventType, State, alerts, lock_of_entity};
-use crate::{audit::Actor, error::Result, scan::Verdict};
+use crate::{
+    audit::Actor,
+    error::Result,
+    scan::Verdict,
+    webhooks::{self, WebhookTopic},
+};
 
 /// What was received longer ago is no news, however it came in.
 const NEWS: Duration = Duration::from_secs(24 * 3600);
@@ -159,6 +164,17 @@ pub(super) async fn open(
     (event_type, state): (EventType, State),
     summary: &str,
 ) -> Result<Id> {
+    open_with_severity(tx, actor, topic, about, (event_type, state, event_type.severity()), summary).await
+}
+
+pub(super) async fn open_with_severity(
+    tx: &mut TenantTx,
+    actor: &Actor,
+    topic: &str,
+    about: &About,
+    (event_type, state, severity): (EventType, State, i64),
+    summary: &str,
+) -> Result<Id> {
     let id = Id::generate();
     tx.execute(sql!(
         "INSERT INTO events (tenant_id, id, entity_type, entity_id, topic, app_id, event_type, severity, state, title, title_fold,
@@ -170,7 +186,7 @@ pub(super) async fn open(
         topic,
         about.app_id,
         event_type,
-        event_type.severity(),
+        severity,
         state,
         about.title,
         fold(&about.title),
@@ -186,6 +202,7 @@ pub(super) async fn open(
     actor
         .record(tx, "event.raised", &about.entity_id.to_string(), json!({ "type": event_type, "state": state }))
         .await?;
+    webhooks::announce(tx, WebhookTopic::Created, id).await?;
     Ok(id)
 }
 
@@ -193,6 +210,7 @@ pub(super) async fn retype(tx: &mut TenantTx, event: &Event, event_type: EventTy
     let text = "UPDATE events SET event_type = $2, severity = $3, summary = $4, summary_fold = $5, updated_at = $6
                 WHERE tenant_id = $tenant AND id = $1";
     tx.execute(sql!(text, event.id, event_type, event_type.severity(), summary, fold(summary), Time::now())).await?;
+    webhooks::announce(tx, WebhookTopic::Changed, event.id).await?;
     let details = json!({ "from": event.event_type, "to": event_type });
     Actor::system().record(tx, "event.type_changed", &event.entity_id.to_string(), details).await
 }
@@ -211,7 +229,7 @@ pub(super) async fn refresh(tx: &mut TenantTx, event: &Event, about: &About, sum
         about.seen_at
     ))
     .await?;
-    Ok(())
+    if summary == event.summary { Ok(()) } else { webhooks::announce(tx, WebhookTopic::Changed, event.id).await }
 }
 
 /// Records what an action on an entity means for its event, if it has one. Gives whether that changed.
@@ -235,6 +253,7 @@ pub(super) async fn set_state(
     if tx.execute(sql!(text, event.id, state, Time::now(), state.is_open())).await? == 0 {
         return Ok(false);
     }
+    webhooks::announce(tx, WebhookTopic::Changed, event.id).await?;
     let details = json!({ "from": event.state, "to": state, "note": why });
     actor.record(tx, "event.state_changed", &event.entity_id.to_string(), details).await?;
     Ok(true)

@@ -7,12 +7,10 @@ use utoipa::ToSchema;
 
 use super::{EventState, find_in, raise::set_state, take_turn};
 use crate::{
-    access::{
-        members,
-        roles::{self, Permission},
-    },
+    access::{members, roles::Permission, tenant_roles},
     audit::{Actor, ActorKind},
     error::{Error, Result},
+    webhooks::{self, WebhookTopic},
 };
 
 pub const MAX_EVENTS: usize = 1000;
@@ -46,8 +44,9 @@ pub struct Triaged {
 
 /// Those who can work events. An operator is no member, but can take events too.
 pub async fn assignees(db: &TenantDb, caller: &Actor) -> Result<Vec<String>> {
-    let can_triage =
-        |role_id: &str| roles::find(role_id).is_ok_and(|role| role.permissions.contains(&Permission::ManageEvents));
+    let mut roles = tenant_roles::list(db).await?;
+    roles.retain(|role| role.permissions.contains(&Permission::ManageEvents));
+    let can_triage = |role_id: &str| roles.iter().any(|role| role.role_id == role_id);
     let members = members::list(db).await?.into_iter().filter(|member| can_triage(&member.role_id));
     let mut addresses: Vec<_> = members.map(|member| member.email).collect();
     if caller.kind == ActorKind::Operator && !addresses.contains(&caller.name) {
@@ -94,6 +93,7 @@ pub async fn apply(db: &TenantDb, actor: &Actor, mut triage: Triage) -> Result<T
             let text = "UPDATE events SET assignee = $2, updated_at = $3 WHERE tenant_id = $tenant AND id = $1";
             tx.execute(sql!(text, id, assignee, Time::now())).await?;
             actor.record(&mut tx, "event.assigned", &target, json!({ "from": event.assignee, "to": assignee })).await?;
+            webhooks::announce(&mut tx, WebhookTopic::Changed, id).await?;
             is_changed = true;
         }
         if !note.is_empty() {

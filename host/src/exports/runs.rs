@@ -8,9 +8,10 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{ExportFormat, Output, writing};
 use crate::{
-    access::owner::Owner,
+    access::{owner::Owner, roles::Permission},
     error::{Error, Result},
     mailer::outbox::{self, SentMail},
+    notifications::{self, Notice},
     query::Selection,
     signing::SecretKey,
 };
@@ -123,9 +124,15 @@ async fn insert(tx: &mut TenantTx, key: &SecretKey, new: &NewRun<'_>) -> Result<
 }
 
 pub(super) async fn end(tx: &mut TenantTx, id: Id, state: RunState, reason: Option<&str>) -> Result<()> {
-    let text = "UPDATE report_runs SET state = $2, error = $3, password = NULL WHERE tenant_id = $tenant AND id = $1";
-    tx.execute(sql!(text, id, state, reason)).await?;
-    Ok(())
+    let text = "UPDATE report_runs SET state = $2, error = $3, password = NULL WHERE tenant_id = $tenant AND id = $1
+                RETURNING label, owner";
+    let ended: Option<(String, Json<Owner>)> = tx.optional(sql!(text, id, state, reason)).await?;
+    let Some((label, owner)) = ended.filter(|_| state != RunState::Skipped) else { return Ok(()) };
+    let is_urgent = state == RunState::Failed;
+    let (key, title) = (id.to_string(), format!("Report {}: {label}", if is_urgent { "failed" } else { "ready" }));
+    let (permission, detail) = (Permission::Export, reason.unwrap_or_default());
+    let notice = Notice { kind: "report", key: &key, permission, is_urgent, title: &title, detail, path: "reports" };
+    notifications::post_to(tx, &owner, notice).await
 }
 
 #[derive(Default, Deserialize, IntoParams)]

@@ -63,7 +63,7 @@ async fn write(node: &Node, db: &TenantDb, run: &Run) -> Result<TenantTx> {
     let (columns, pages) = match &summary {
         Some(summary) => (Summary::columns(), summary.pages()),
         None => {
-            let plan = Plan::new(node, &tenant, role.permissions, &run.selection)?;
+            let plan = Plan::new(node, &tenant, &role.permissions, &run.selection)?;
             match run.task_id {
                 Some(task) => (plan.columns(), action::pages_of_items(db.clone(), plan, task)),
                 None => (plan.columns(), pipe::pages_of(&plan)),

@@ -43,6 +43,7 @@ impl Lane {
             Priority::Action => (priority, 3, 1),
             Priority::Report => (priority, 2, 1),
             Priority::Notice => (priority, 8, 4),
+            Priority::Webhook => (priority, 16, 2),
             Priority::Delivery => (priority, MAX_RUNNING, MAX_RUNNING_PER_TENANT),
         };
         Self { name, slots, tenants_slots }

@@ -114,6 +114,7 @@ impl Action for ReleaseAndAllow {
     const ID: &'static str = "release_and_allow";
     const LABEL: &'static str = "Release and allow";
     const PERMISSION: Permission = Permission::ManageExceptions;
+    const ALSO_NEEDS: &'static [Permission] = &[Permission::Quarantine, Permission::Classify, Permission::ReadContent];
     const ON_COPIES: bool = true;
     const USES_NETWORK: bool = true;
 

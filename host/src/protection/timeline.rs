@@ -28,7 +28,7 @@ pub struct TimelineEntry {
 }
 
 fn by_system(at: Time, action: &str, details: Value) -> TimelineEntry {
-    let Actor { kind, name } = Actor::system();
+    let Actor { kind, name, .. } = Actor::system();
     TimelineEntry { at, action: action.into(), actor_kind: kind, actor: name, details: Json(details) }
 }
 

@@ -92,7 +92,7 @@ impl<'a> Compiler<'a> {
         if self.bindings.0.len() + values.len() > MAX_VALUES {
             return Err(too_large(MAX_VALUES, "values"));
         }
-        self.reads_content |= field.is_content;
+        self.reads_content |= field.reads_content();
 
         let (mut test, mut hints) = self.compare(field, operator, values)?;
         match (&field.index, &field.among) {

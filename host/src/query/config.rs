@@ -100,12 +100,13 @@ pub fn describe(
     let view = View::new(domain, request.include_copies.unwrap_or(true), tenant, permissions)?;
     let flags = &tenant.config.flags;
     let tables = EntityTable::all().into_iter().filter(|table| permissions.contains(&table.permission));
-    let fields = view.fields.iter().filter(|field| view.may_read_content || !field.is_content);
+    let fields = view.fields.iter().filter(|field| view.may_read_content || !field.reads_content());
     let first = view.table.usual_condition.map_or(Ok(&view.fields[0]), |id| view.field(id))?;
     let blank =
         Operator::of(first, flags).take(1).map(|operator| Condition::test(&first.id, operator.as_str(), vec![]));
-    let is_offered =
-        |action: &ActionKind| action.entity_types.contains(&view.table.id) && permissions.contains(&action.permission);
+    let is_offered = |action: &ActionKind| {
+        action.entity_types.contains(&view.table.id) && action.needs().iter().all(|needed| permissions.contains(needed))
+    };
     Ok(QueryConfig {
         domain: view.table.id,
         query_type: QueryType::Query,

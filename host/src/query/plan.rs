@@ -62,6 +62,8 @@ impl Plan {
         if let Some((app, column)) = selection.saas_id.as_deref().filter(|app| !app.is_empty()).zip(view.table.app) {
             filters.push(format!("{column} = {}", bindings.add(postern_store::Param::to_value(app))));
         }
+        let columns = columns(&view, &selection.columns)?;
+        let reads_content = reads_content || columns.iter().any(|(_, field)| field.reads_content());
         Ok(Self {
             db,
             table: view.table,
@@ -69,7 +71,7 @@ impl Plan {
             filters,
             bindings,
             hints: hints.unwrap_or_default(),
-            columns: columns(&view, &selection.columns)?,
+            columns,
             sort: sort(&view, selection)?,
             time_limit: Duration::from_secs(node.limits.max_query_seconds),
             reads_content,
@@ -85,7 +87,7 @@ impl Plan {
         self.has_copies
     }
 
-    /// Whether it searches what messages say, which is to be audited.
+    /// Whether it searches or shows what messages say, which is to be audited.
     pub fn reads_content(&self) -> bool {
         self.reads_content
     }

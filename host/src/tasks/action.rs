@@ -22,6 +22,8 @@ pub trait Action: Serialize + DeserializeOwned + Send + Sync + 'static {
     const ID: &'static str;
     const LABEL: &'static str;
     const PERMISSION: Permission;
+    /// For an action that does the work of several.
+    const ALSO_NEEDS: &'static [Permission] = &[];
     /// The entity types of the queries that offer it.
     const ENTITY_TYPES: &'static [&'static str] = &["email"];
     const PARAMS: &'static [Param] = &[];
@@ -161,6 +163,8 @@ pub struct ActionKind {
     pub id: &'static str,
     pub label: &'static str,
     pub permission: Permission,
+    #[serde(skip)]
+    also_needs: &'static [Permission],
     pub entity_types: &'static [&'static str],
     pub params: &'static [Param],
     pub on_copies: bool,
@@ -189,6 +193,7 @@ impl ActionKind {
             id: A::ID,
             label: A::LABEL,
             permission: A::PERMISSION,
+            also_needs: A::ALSO_NEEDS,
             entity_types: A::ENTITY_TYPES,
             params: A::PARAMS,
             on_copies: A::ON_COPIES,
@@ -204,6 +209,10 @@ impl ActionKind {
                 finish: |tx, task| Box::pin(async move { parse::<A>(&task.action_params)?.finish(tx, task).await }),
             },
         }
+    }
+
+    pub fn needs(&self) -> Vec<Permission> {
+        [&[self.permission][..], self.also_needs].concat()
     }
 
     /// In the order of their labels.

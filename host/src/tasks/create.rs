@@ -40,8 +40,8 @@ pub async fn create(tx: &mut TenantTx, new: NewTask<'_>) -> Result<Id> {
 
     let label: String = new.label.chars().take(MAX_LABEL_CHARS).collect();
     tx.execute(sql!(
-        "INSERT INTO tasks (tenant_id, id, action_id, action_params, label, actor_kind, actor, total, created_at, start_at)
-         VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        "INSERT INTO tasks (tenant_id, id, action_id, action_params, label, actor_kind, actor, total, created_at, start_at, owner)
+         VALUES ($tenant, $1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
         id,
         kind.id,
         Json(&params),
@@ -50,7 +50,8 @@ pub async fn create(tx: &mut TenantTx, new: NewTask<'_>) -> Result<Id> {
         new.actor.name,
         items.len(),
         now,
-        start_at
+        start_at,
+        new.actor.owner.as_ref().map(Json)
     ))
     .await?;
     insert_items(tx, id, &items).await?;

@@ -7,6 +7,7 @@ mod create;
 pub mod freeze;
 pub mod items;
 mod new_matches;
+mod notices;
 mod rescan;
 pub mod running;
 pub mod tags;

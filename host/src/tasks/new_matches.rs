@@ -107,7 +107,7 @@ async fn find_matches(node: &Node, db: &TenantDb, running: &Running, entities: &
     let query = saved::find(db, running.query_id).await?;
     let (_, role) = running.owner.rights(db, &[]).await?;
     let tenant = node.tenant(db.tenant_id()).await?;
-    let plan = Plan::new(node, &tenant, role.permissions, &query.selection)?.ids_only();
+    let plan = Plan::new(node, &tenant, &role.permissions, &query.selection)?.ids_only();
     let needed = running::check(&plan, &query.report_actions)?;
     let (actor, _) = running.owner.rights(db, &needed).await?;
     let new: Vec<Id> = entities.iter().filter(|(_, stored)| *stored >= running.since).map(|(id, _)| *id).collect();

@@ -11,6 +11,7 @@ use crate::{
     access::{owner::Owner, roles::Permission},
     audit::Actor,
     error::{Error, Result},
+    notifications::{self, Notice},
     query::{
         Plan,
         saved::{self, Author, QueryStatus, ReportAction, SavedQuery},
@@ -52,7 +53,7 @@ pub(super) fn check(plan: &Plan, actions: &[ReportAction]) -> Result<Vec<Permiss
             return Err(Error::invalid("invalid_action", detail));
         }
         request.checked_params()?;
-        needed.push(kind.permission);
+        needed.extend(kind.needs());
     }
     Ok(needed)
 }
@@ -107,6 +108,10 @@ pub(super) async fn stop_for(tx: &mut TenantTx, query: Id, cause: &str) -> Resul
         return Ok(());
     }
     saved::set_status(tx, query, QueryStatus::Stopped, None).await?;
+    let (key, path, permission) = (query.to_string(), format!("queries/{query}"), Permission::ManageQueries);
+    let title = "A running query has stopped";
+    let notice = Notice { kind: "query", key: &key, permission, is_urgent: true, title, detail: cause, path: &path };
+    notifications::post(tx, notice).await?;
     Actor::system().record(tx, "query.stopped", &query.to_string(), json!({ "cause": cause })).await
 }
 

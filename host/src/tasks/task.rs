@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use super::{ActionKind, ActionRequest};
 use crate::{
+    access::owner::Owner,
     audit::{Actor, ActorKind},
     error::{Error, Result},
 };
@@ -39,6 +40,8 @@ pub struct Task {
     pub label: String,
     pub actor_kind: ActorKind,
     pub actor: String,
+    #[serde(skip)]
+    pub(super) owner: Option<Json<Owner>>,
     #[sqlx(skip)]
     pub state: TaskState,
     pub total: i64,
@@ -118,6 +121,7 @@ pub(super) async fn end_if_complete(tx: &mut TenantTx, id: Id) -> Result<()> {
         && let Ok(kind) = task.kind()
     {
         (kind.calls.finish)(tx, &task).await?;
+        super::notices::ended(tx, &task).await?;
     }
     Ok(())
 }

@@ -44,6 +44,15 @@ impl Job for TaskJob {
     async fn run(self, node: Arc<Node>, db: TenantDb) -> Result<TenantTx> {
         let task = task::find(&db, self.task).await?;
         let kind = task.kind()?;
+        if let Some(owner) = &task.owner {
+            match owner.rights(&db, &kind.needs()).await {
+                Err(Error::Refused { detail, .. }) => {
+                    let mut tx = db.begin().await?;
+                    return self.give_up(&mut tx, &detail).await.map(|()| tx);
+                }
+                rights => rights?,
+            };
+        }
         let text = "SELECT position, entity_id, copy_id, attempts FROM task_items
                     WHERE tenant_id = $tenant AND task_id = $1 AND outcome = 'pending' AND retry_at <= $2
                     ORDER BY retry_at, position LIMIT $3";

@@ -27,6 +27,8 @@ mod protection;
 mod query;
 mod reports;
 mod rewriting;
+mod roles;
+mod route_needs;
 mod route_walk;
 mod sandbox;
 mod security_stack;

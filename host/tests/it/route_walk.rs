@@ -1,5 +1,5 @@
-//! Walks every route of the OpenAPI document. A new route is covered without a change here, unless it takes a
-//! value that [`Fixtures`] cannot supply; then this test says so.
+//! Walks every route of the OpenAPI document. A new route needs a line in `route_permissions.txt`, and no change here
+//! unless it takes a value that [`Fixtures`] cannot supply; then this test says so.
 
 use std::{cmp::Reverse, panic::AssertUnwindSafe};
 
@@ -8,6 +8,7 @@ use postern::limits::Limits;
 use postern_store::{Id, sql};
 use serde_json::{Map, Value, json};
 
+use crate::route_needs::{self, Callers, Needs, is_forbidden};
 use crate::support::{
     Client, Database, Reply, TestApp,
     drive::Drive,
@@ -16,19 +17,6 @@ use crate::support::{
     smtp_sink::SmtpSink,
 };
 
-const PUBLIC: &[&str] = &[
-    "/healthz",
-    "/api/v1/openapi.json",
-    "/api/v1/brand",
-    "/api/v1/auth/sign-in",
-    "/api/v1/auth/invitation",
-    "/api/v1/auth/invitation/accept",
-    "/api/v1/portal/link",
-    "/api/v1/portal/link/inspect",
-    "/api/v1/portal/link/confirm",
-];
-/// What a member without any permission may still read.
-const OPEN_TO_EVERY_MEMBER: &[&str] = &["get /api/v1/tenant", "get /api/v1/roles"];
 /// Refusals that only the owner of what a request names can get as far as.
 const REFUSED_TO_OWNER: &[(&str, &str)] = &[
     ("/api/v1/connections/{id}/sync", "not_a_connector"),
@@ -78,8 +66,13 @@ impl Fixtures {
         acme.catch_up().await;
         let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
         let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
+        let webhook = acme.post("/webhooks", json!({ "name": MARK, "url": "https://siem.example/" })).await.ok();
+        let tested = acme.post(&format!("/webhooks/{}/test", webhook["id"].as_str().unwrap()), Value::Null).await.ok();
         let by_collection = vec![
             ("copies", copy),
+            ("webhooks", webhook["id"].clone()),
+            ("webhook-deliveries", tested["id"].clone()),
+            ("roles", app.role(MARK, &[]).await.into()),
             ("items", acme.item_id(MARK).await.into()),
             ("messages", acme.item_id("message").await.into()),
             ("app_accounts", json!(accounts[0].0)),
@@ -118,6 +111,9 @@ impl Fixtures {
             }
             "entity_id" if path.ends_with("/group") => self.value_of("id", "/group/{id}")?,
             "file_id" => self.file.clone(),
+            "role_id" => "end_user".into(),
+            "role_name" => format!("Role {}", path.len()).into(),
+            "permissions" if path.contains("/roles") => json!([]),
             "kind_permissions" => "file_permissions".into(),
             "app" if path.ends_with("/entity/{id}") => "import".into(),
             "copy_id" => self.by_collection[0].1.clone(),
@@ -196,6 +192,10 @@ impl Route {
         Self { method: method.into(), path: path.into(), uri: format!("{uri}?{}", query.join("&")), body, is_public }
     }
 
+    fn label(&self) -> String {
+        format!("{} {}", self.method, self.path.trim_start_matches("/api/v1"))
+    }
+
     async fn call(&self, client: &Client) -> Reply {
         client.send(&self.method.to_uppercase(), &self.uri, &self.body.0, self.body.1.clone().into_bytes()).await
     }
@@ -241,7 +241,7 @@ fn example(document: &Value, fixtures: &Fixtures, path: &str, name: &str, schema
 }
 
 #[tokio::test]
-async fn no_route_serves_a_stranger_or_another_tenant() {
+async fn each_route_serves_only_its_tenant_and_those_with_its_permissions() {
     for database in [Some(Database::Sqlite), Database::postgres()].into_iter().flatten() {
         let app = TestApp::with(database, vec![relay(), mirror()], Limits::default()).await;
         let fixtures = Fixtures::create(&app).await;
@@ -249,7 +249,8 @@ async fn no_route_serves_a_stranger_or_another_tenant() {
         let sink = app.relay().await;
         let fixtures = Fixtures { relay_port: sink.address.port(), ..fixtures };
         let intruder = app.accept(&app.globex.setup_url).await.with_header("x-postern-tenant", "acme");
-        let (operator, end_user) = (app.operator().await, app.member(&app.acme, "end_user").await);
+        let (operator, table) = (app.operator().await, route_needs::table());
+        let callers = Callers::create(&app, &table).await;
 
         let document = app.visitor.get("/openapi.json").await.ok();
         let paths = document["paths"].as_object().unwrap().iter();
@@ -258,7 +259,8 @@ async fn no_route_serves_a_stranger_or_another_tenant() {
                 item.as_object().unwrap().keys().map(|method| Route::new(&document, &fixtures, method, path))
             })
             .collect();
-        assert!(routes.len() > 40);
+        let unknown = Vec::from_iter(table.keys().filter(|line| routes.iter().all(|route| route.label() != **line)));
+        assert!(unknown.is_empty(), "route_permissions.txt lists what is no route: {unknown:?}");
         // The rightful owner's requests take effect, so what removes things goes last.
         routes.sort_by_key(|route| {
             let ends_more = ["/tenants/", "/disable", "/apps/"]
@@ -269,29 +271,31 @@ async fn no_route_serves_a_stranger_or_another_tenant() {
         });
 
         let check = async |route: Route| {
-            let label = format!("{} {}", route.method, route.path);
-            assert_eq!(route.is_public, PUBLIC.contains(&route.path.as_str()), "{label}: is it meant to be public?");
+            let label = route.label();
+            let needs = table.get(&label).unwrap_or_else(|| panic!("{label} is missing from route_permissions.txt"));
+            assert_eq!(route.is_public, *needs == Needs::Public, "{label}: is it meant to be public?");
             if route.is_public {
                 return;
             }
             let anonymous = route.call(&app.visitor).await;
             assert_eq!(anonymous.status, 401, "{label} without credentials: {}", anonymous.text);
-            // These concern an account or a signed link, and have tests of their own.
-            if route.path.starts_with("/api/v1/auth/")
-                || route.path.starts_with("/api/v1/portal/")
-                || ["/api/v1/{link}", "/api/v1/oauth/callback"].contains(&route.path.as_str())
-            {
+            if *needs == Needs::OwnTests {
                 return;
             }
 
             // Without an engine, acme's email is not known to be harmless.
             let route = Route { uri: format!("{}&confirm=true", route.uri), ..route };
             let names_acmes = fixtures.ids().any(|id| route.uri.contains(id) || route.body.1.contains(id));
-            let (as_globex, as_intruder, as_end_user) =
-                (route.call(&app.globex).await, route.call(&intruder).await, route.call(&end_user).await);
+            let (as_globex, as_intruder) = (route.call(&app.globex).await, route.call(&intruder).await);
+            let (let_in, kept_out): (Vec<_>, Vec<_>) = callers.for_route(needs).into_iter().partition(|one| one.2);
+            for (who, client, _) in kept_out {
+                let reply = route.call(client).await;
+                assert!(is_forbidden(&reply), "{label} as {who}: {} {}", reply.status, reply.text);
+            }
+            let is_for_operators = *needs == Needs::Operator;
             let mut as_owner = route.call(&app.acme).await;
-            let is_for_operators = as_owner.status == 403;
             if is_for_operators {
+                assert!(is_forbidden(&as_owner), "{label} as an admin's token: {}", as_owner.text);
                 as_owner = route.call(&operator).await;
             }
             // Proves that the refusals are not merely those of a malformed request.
@@ -316,11 +320,12 @@ async fn no_route_serves_a_stranger_or_another_tenant() {
                 "{label} leaks: {}",
                 as_globex.text
             );
-            assert_eq!(
-                as_end_user.status == 403,
-                !OPEN_TO_EVERY_MEMBER.contains(&label.as_str()),
-                "{label} without permissions"
-            );
+            // These come after the owner, and so may find a thing gone or its name taken.
+            for (who, client, _) in let_in {
+                let reply = route.call(client).await;
+                let is_served = ![401, 403].contains(&reply.status) && reply.status < 500;
+                assert!(is_served, "{label} as {who}: {} {}", reply.status, reply.text);
+            }
         };
         // One run names every route that is wrong.
         let mut failures = 0;

@@ -25,11 +25,20 @@ pub enum Priority {
     Delivery = 5,
     /// Exports, which can take minutes.
     Report = 6,
+    Webhook = 7,
 }
 
 impl Priority {
-    pub const ALL: [Self; 7] =
-        [Self::Live, Self::Backfill, Self::Network, Self::Action, Self::Notice, Self::Delivery, Self::Report];
+    pub const ALL: [Self; 8] = [
+        Self::Live,
+        Self::Backfill,
+        Self::Network,
+        Self::Action,
+        Self::Notice,
+        Self::Delivery,
+        Self::Report,
+        Self::Webhook,
+    ];
 }
 
 /// A claimed job. `attempts` fences it: once another node has claimed the job, this lease can change nothing.
@@ -63,7 +72,7 @@ pub async fn enqueue(
 /// The priorities that have a job due at `now`, in any tenant.
 pub async fn priorities_with_work(store: &Store, now: Time) -> Result<Vec<Priority>> {
     let statement = sql!(
-        "SELECT CAST(column1 AS BIGINT) FROM (VALUES (0), (1), (2), (3), (4), (5), (6)) AS priorities
+        "SELECT CAST(column1 AS BIGINT) FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7)) AS priorities
          WHERE EXISTS (SELECT 1 FROM tenants WHERE
              (SELECT MIN(run_at) FROM jobs WHERE tenant_id = tenants.id AND priority = column1) <= $1)",
         now

@@ -19,7 +19,7 @@ macro_rules! migration {
 }
 
 const MIGRATIONS: &[Migration] = &[migration!(
-    "0001": "schema", "scanning", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors",
+    "0001": "schema", "roles", "notifying", "scanning", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors",
     "logins", "dashboards"
 )];
 

@@ -6,11 +6,12 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::{
-    access::roles::Permission::{Classify, ManageEvents, Quarantine, ReadEvents, ReadExceptions},
+    access::roles::Permission::{Classify, ManageEvents, Quarantine, ReadEntities, ReadEvents, ReadExceptions},
     address,
     api::{
         Routes, State,
         caller::Caller,
+        disclosure,
         extract::{Json, Path},
     },
     audit::ActorKind,
@@ -122,7 +123,11 @@ struct BlockOffers {
 #[utoipa::path(get, path = "/events/{id}/blocks", params(("id" = Id, Path)), responses((status = OK, body = BlockOffers)))]
 async fn event_blocks(caller: Caller, Path(id): Path<Id>) -> Result<Json<BlockOffers>> {
     let event = events::find(caller.permit(ReadEvents)?, id).await?;
-    Ok(Json(BlockOffers {
-        rows: events::blocks::offers(caller.permit(ReadExceptions)?, &caller.tenant, &event).await?,
-    }))
+    let db = caller.permit(ReadExceptions).and(caller.permit(ReadEntities))?;
+    let mut rows = events::blocks::offers(db, &caller.tenant, &event).await?;
+    let is_link = |offer: &Suggestion| offer.value.contains('/');
+    if rows.iter().any(is_link) && !disclosure::shows_links(&caller, event.entity_id).await? {
+        rows.retain(|offer| !is_link(offer));
+    }
+    Ok(Json(BlockOffers { rows }))
 }

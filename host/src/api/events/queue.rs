@@ -65,6 +65,7 @@ struct EventDetails {
     history: Vec<AuditEntry>,
     /// Those about its whole campaign.
     reports: Vec<PhishingReport>,
+    /// Empty for a caller who may not read entities.
     campaign: Campaign,
     /// For an event of that type.
     anomaly: Option<AnomalyDetails>,
@@ -78,7 +79,7 @@ async fn read_event(caller: Caller, Path(id): Path<Id>) -> Result<Json<EventDeta
     Ok(Json(EventDetails {
         history: events::history(db, &event).await?,
         reports: reporting::of_campaign(db, &event).await?,
-        campaign: campaign::of(db, &event).await?,
+        campaign: if caller.holds(ReadEntities) { campaign::of(db, &event).await? } else { Campaign::default() },
         anomaly: anomalies::details(db, &caller.tenant, &event).await?,
         event,
     }))

@@ -9,10 +9,11 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use crate::{
-    access::roles::Permission::ReadEntities,
+    access::roles::Permission::{ReadEntities, ReadEvents, Tag},
     api::{
         Routes, State,
         caller::Caller,
+        disclosure,
         extract::{Json, Path},
         profiles::{ANY_APP, checked},
     },
@@ -24,7 +25,7 @@ use crate::{
         allow::{self, AllowPlan},
         copies,
     },
-    tasks::{self, Action, ActionRequest, Item, NewTask, Task},
+    tasks::{self, Action, ActionKind, ActionRequest, Item, NewTask, Task},
 };
 
 /// More are better chosen by a query.
@@ -83,7 +84,10 @@ async fn manual_action(caller: Caller, node: State, Json(request): Json<ManualAc
     params.entry("tags").or_insert_with(|| tags.clone().into());
     let action = ActionRequest { action_id: name.clone(), action_params: params.into() };
     let kind = action.kind()?;
-    let db = caller.permit(kind.permission)?;
+    let db = caller.permit_action(kind)?;
+    if !tags.is_empty() {
+        caller.permit(Tag)?;
+    }
     if !kind.entity_types.contains(&request.entity_type.as_str()) {
         return Err(Error::invalid("invalid_action", format!("{name} is no action on a {}.", request.entity_type)));
     }
@@ -93,7 +97,7 @@ async fn manual_action(caller: Caller, node: State, Json(request): Json<ManualAc
 
     let mut entities = request.entity_ids.clone();
     for &event in sec_event_ids {
-        entities.push(events::find(db, event).await?.entity_id);
+        entities.push(events::find(caller.permit(ReadEvents)?, event).await?.entity_id);
     }
     entities.sort();
     entities.dedup();
@@ -156,5 +160,8 @@ async fn copies_meant(caller: &Caller, db: &TenantDb, request: &ManualAction, em
 /// The exceptions that "Release and allow" would add, and what would still catch the same mail
 #[utoipa::path(get, path = "/emails/{email_id}/allow_plan", params(("email_id" = Id, Path)), responses((status = OK, body = AllowPlan)))]
 async fn allow_plan(caller: Caller, node: State, Path(email): Path<Id>) -> Result<Json<AllowPlan>> {
-    allow::plan(&node, caller.permit(ReleaseAndAllow::PERMISSION)?, email).await.map(Json)
+    let db = caller.permit_action(ActionKind::named(ReleaseAndAllow::ID)?)?;
+    let plan = allow::plan(&node, db, email).await?;
+    disclosure::record_reading(&caller, db, email, "links").await?;
+    Ok(Json(plan))
 }

@@ -11,6 +11,7 @@ use crate::{
     api::{
         Routes, State,
         caller::Caller,
+        disclosure,
         extract::{Json, Path},
     },
     entities::email::{self, EmailProfile},
@@ -89,7 +90,8 @@ struct Timeline {
 /// What has happened to an email, oldest first
 #[utoipa::path(get, path = "/emails/{email_id}/timeline", params(("email_id" = Id, Path)), responses((status = OK, body = Timeline)))]
 async fn email_timeline(caller: Caller, Path(email): Path<Id>) -> Result<Json<Timeline>> {
-    Ok(Json(Timeline { entries: timeline::read(caller.permit(ReadEntities)?, email).await? }))
+    let entries = timeline::read(caller.permit(ReadEntities)?, email).await?;
+    Ok(Json(Timeline { entries: disclosure::timeline(&caller, entries) }))
 }
 
 #[derive(Serialize, ToSchema)]

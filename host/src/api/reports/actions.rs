@@ -74,7 +74,7 @@ async fn act_on_query(
 ) -> Result<Json<QueryActionReply>> {
     let query = request.target.resolve(caller.permit(ReadEntities)?, path).await?;
     let kind = request.action.kind()?;
-    let db = caller.permit(kind.permission)?;
+    let db = caller.permit_action(kind)?;
     let unconditional = Selection { condition: None, ..query.selection.clone() };
     let selection = if request.picked.is_some() { &unconditional } else { &query.selection };
     let plan = Plan::new(&node, &caller.tenant, caller.permissions(), selection)?;

@@ -16,7 +16,7 @@ use utoipa_axum::routes;
 
 use super::target::{QueryPath, QueryTarget};
 use crate::{
-    access::roles::Permission::Export,
+    access::roles::Permission::{Export, ReadDirectory},
     api::{
         Routes, State,
         caller::Caller,
@@ -93,6 +93,7 @@ struct ActiveUsersExport {
     responses((status = OK, body = String, content_type = "application/octet-stream"))
 )]
 async fn export_active_users(caller: Caller, node: State, Json(request): Json<ActiveUsersExport>) -> Result<Response> {
+    caller.permit(ReadDirectory)?;
     let (db, output) = (caller.permit(Export)?, request.output.checked()?);
     let app = request.saas.as_deref().filter(|app| !app.is_empty());
     if let Some(app) = app {

@@ -38,7 +38,7 @@ struct ActionList {
 #[utoipa::path(get, path = "/actions", responses((status = OK, body = ActionList)))]
 async fn list_actions(caller: Caller) -> Result<Json<ActionList>> {
     caller.permit(ReadEntities)?;
-    let permitted = ActionKind::all().into_iter().filter(|kind| caller.permit(kind.permission).is_ok());
+    let permitted = ActionKind::all().into_iter().filter(|kind| caller.permit_action(kind).is_ok());
     Ok(Json(ActionList { actions: permitted.copied().collect() }))
 }
 
@@ -86,7 +86,7 @@ async fn list_task_items(
 #[utoipa::path(post, path = "/tasks/{id}/cancel", params(("id" = Id, Path)), responses((status = OK, body = Task)))]
 async fn cancel_task(caller: Caller, Path(id): Path<Id>) -> Result<Json<Task>> {
     let task = tasks::find(caller.permit(ReadEntities)?, id).await?;
-    let db = caller.permit(task.kind()?.permission)?;
+    let db = caller.permit_action(task.kind()?)?;
     tasks::cancel(db, &caller.actor, id).await?;
     Ok(Json(tasks::find(db, id).await?))
 }
@@ -95,7 +95,7 @@ async fn cancel_task(caller: Caller, Path(id): Path<Id>) -> Result<Json<Task>> {
 #[utoipa::path(post, path = "/tasks/{id}/undo", params(("id" = Id, Path)), responses((status = OK, body = Task)))]
 async fn undo_task(caller: Caller, node: State, Path(id): Path<Id>) -> Result<Json<Task>> {
     let task = tasks::find(caller.permit(ReadEntities)?, id).await?;
-    let db = caller.permit(task.reverse()?.kind()?.permission)?;
+    let db = caller.permit_action(task.reverse()?.kind()?)?;
     let reverse = tasks::undo(db, &caller.actor, &task).await?;
     node.job_queued.notify_one();
     Ok(Json(tasks::find(db, reverse).await?))

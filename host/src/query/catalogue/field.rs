@@ -35,6 +35,8 @@ pub struct Field {
     pub is_hidden: bool,
     /// Only those who may read content can search it, and nobody can show it.
     pub is_content: bool,
+    /// It holds pieces of the content. Only those who may read that can search or show it.
+    pub is_quotation: bool,
     is_of_copy: bool,
 }
 
@@ -85,6 +87,7 @@ impl Field {
             is_nullable: false,
             is_hidden: false,
             is_content: false,
+            is_quotation: false,
             is_of_copy: false,
         }
     }
@@ -184,6 +187,14 @@ impl Field {
 
     pub fn content(self) -> Self {
         Self { is_content: true, ..self }
+    }
+
+    pub fn quotation(self) -> Self {
+        Self { is_quotation: true, ..self }
+    }
+
+    pub fn reads_content(&self) -> bool {
+        self.is_content || self.is_quotation
     }
 
     /// A cursor would give a hidden value away.

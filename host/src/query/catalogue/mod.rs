@@ -128,7 +128,7 @@ impl View {
         let plain = |name: &str| name.replace('_', "").to_ascii_lowercase();
         let is_meant = |field: &&Field| field.profile_name == Some(id) || plain(&field.id) == plain(id);
         match self.fields.iter().find(|field| field.id == id).or_else(|| self.fields.iter().find(is_meant)) {
-            Some(field) if field.is_content && !self.may_read_content => {
+            Some(field) if field.reads_content() && !self.may_read_content => {
                 Err(forbidden(&format!("The field {id}"), Permission::ReadContent))
             }
             Some(field) => Ok(field),

@@ -45,7 +45,7 @@ impl Family {
         }
         let severities = ["info", "low", "medium", "high"];
         let found = vec![
-            self.texts("links", "Link", "link").width(360),
+            self.texts("links", "Link", "link").width(360).quotation(),
             hosts,
             self.texts("findings", "Finding", "finding").width(360),
             self.texts("finding_codes", "Finding code", "finding_code")
@@ -115,7 +115,7 @@ impl Family {
         let term = format!("{}.{}", tool.id, declared.evidence_key());
         let terms = self.terms(&term);
         let mut field = match declared.kind {
-            QueryFieldKind::Text => self.texts(&id, label, &term),
+            QueryFieldKind::Text => self.texts(&id, label, &term).quotation(),
             QueryFieldKind::Choice => {
                 Field::choice(&id, label, "t.value_fold", [""; 0]).offering(declared.choices.clone()).among(terms)
             }

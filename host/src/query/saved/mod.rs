@@ -13,6 +13,7 @@ use utoipa::ToSchema;
 
 use super::Selection;
 use crate::{
+    access::roles::Permission,
     error::{Error, Result, found},
     schedules,
     tasks::running,
@@ -140,6 +141,11 @@ pub async fn update(db: &TenantDb, author: &Author<'_>, id: Id, query: &Checked)
         Time::now()
     );
     found(tx.execute(statement).await?, "saved query")?;
+    // Its schedule would export the new rows with someone else's permission.
+    let is_scheduled = sql!("SELECT EXISTS (SELECT 1 FROM schedules WHERE tenant_id = $tenant AND query_id = $1)", id);
+    if !author.permissions.contains(&Permission::Export) && tx.scalar::<bool>(is_scheduled).await? {
+        return Err(super::catalogue::forbidden("Changing a scheduled query", Permission::Export));
+    }
     finish(tx, author, id, query, "query.updated").await
 }
 

@@ -27,6 +27,7 @@ on_both_databases! {
         assert!(scene.mail_after(act(&dana, "request", &message, "A double click")).await.is_empty());
         let [first] = &queue(&analyst, "requested").await[..] else { panic!("not one request") };
         assert_eq!((&first["requester"], &first["commentary"]), (&json!(DANA), &json!("I expect this")));
+        assert!(analyst.get("/notifications").await.text.contains(&format!("Restore request from {DANA}")));
         let seconds = |name: &str| first[name].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_second();
         assert_eq!(seconds("due_at") - seconds("requested_at"), 7200);
         assert!(queue(&scene.app.globex, "requested").await.is_empty());

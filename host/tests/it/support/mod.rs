@@ -6,6 +6,7 @@ pub mod gateway;
 pub mod plugins;
 pub mod postfix;
 pub mod postgres;
+mod roles;
 pub mod smtp_sink;
 mod tasks;
 mod terminal;

@@ -54,7 +54,7 @@ DECLARE
 BEGIN
     FOR name IN SELECT table_name FROM information_schema.columns
                 WHERE table_schema = current_schema() AND column_name = 'tenant_id' LOOP
-        CALL fence(name, name IN ('memberships', 'invitations', 'api_tokens', 'jobs', 'tenant_domains', 'gateways', 'gateway_domains'));
+        CALL fence(name, name IN ('memberships', 'roles', 'invitations', 'api_tokens', 'jobs', 'tenant_domains', 'gateways', 'gateway_domains'));
     END LOOP;
 END $$;
 

@@ -57,7 +57,9 @@ CREATE TABLE operator_audit_log (
     actor TEXT NOT NULL,
     action TEXT NOT NULL,
     target TEXT NOT NULL,
-    details TEXT NOT NULL
+    details TEXT NOT NULL,
+    actor_fold TEXT NOT NULL DEFAULT '',
+    about_fold TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE packages (
@@ -131,6 +133,9 @@ CREATE TABLE api_tokens (
     token_hash TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     role_id TEXT NOT NULL,
+    -- The permissions that it is confined to. Null for all of its role's.
+    scopes TEXT,
+    expires_at BIGINT,
     created_by TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     last_used_at BIGINT,
@@ -169,6 +174,9 @@ CREATE TABLE audit_log (
     action TEXT NOT NULL,
     target TEXT NOT NULL,
     details TEXT NOT NULL,
+    actor_fold TEXT NOT NULL DEFAULT '',
+    -- The target and the details' values.
+    about_fold TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (tenant_id, id)
 );
 

@@ -9,6 +9,8 @@ CREATE TABLE tasks (
     label TEXT NOT NULL,
     actor_kind TEXT NOT NULL,
     actor TEXT NOT NULL,
+    -- Whose permissions it needs while it runs. Null for Postern's own.
+    owner TEXT,
     -- Each count moves in the transaction that gives an item that outcome.
     total BIGINT NOT NULL,
     done BIGINT NOT NULL DEFAULT 0,
