@@ -1,12 +1,13 @@
 import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
-import { hasStatus } from './errors';
+import { ApiError, hasStatus } from './errors';
 
 export const SESSION_KEY = ['session'];
 export const STALE_MS = 5000;
 
-/** A 401 may mean that the session has ended. Asking again finds out, and leads to the sign-in page. */
+/** A 401 may mean that the session has ended, and a 403 that the role has changed. Asking again finds out. */
 function onError(error: Error) {
-  if (hasStatus(error, 401) && queryClient.getQueryData(SESSION_KEY)) {
+  const isForbidden = error instanceof ApiError && error.code === 'forbidden';
+  if ((hasStatus(error, 401) || isForbidden) && queryClient.getQueryData(SESSION_KEY)) {
     void queryClient.invalidateQueries({ queryKey: SESSION_KEY });
   }
 }

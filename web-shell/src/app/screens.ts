@@ -26,8 +26,10 @@ import {
   Siren,
   TextSearch,
   UserRoundCheck,
+  UserRoundCog,
   Users,
   Waypoints,
+  Webhook,
   type LucideIcon,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -195,6 +197,12 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../settings/MembersPage'),
   },
   {
+    path: 'settings/roles',
+    permission: 'members.manage',
+    nav: { label: 'Roles', icon: UserRoundCog, group: 'Settings' },
+    load: () => import('../settings/RolesPage'),
+  },
+  {
     path: 'settings/directory',
     permission: 'directory.read',
     nav: { label: 'Directory', icon: BookUser, group: 'Settings' },
@@ -218,6 +226,13 @@ export const TENANT_SCREENS: TenantScreen[] = [
     nav: { label: 'API tokens', icon: KeyRound, group: 'Settings' },
     load: () => import('../settings/TokensPage'),
   },
+  {
+    path: 'settings/webhooks',
+    permission: 'webhooks.manage',
+    nav: { label: 'Webhooks', icon: Webhook, group: 'Settings' },
+    load: () => import('../webhooks/WebhooksPage'),
+  },
+  { path: 'settings/webhooks/:id', permission: 'webhooks.manage', load: () => import('../webhooks/WebhookPage') },
   {
     path: 'settings/outbox',
     permission: 'audit.read',

@@ -86,9 +86,9 @@ export default function SetupPage() {
       </Gate>
     );
   }
-  const { tenant, role_id } = query.data ?? {};
+  const { tenant, role_id, role_name } = query.data ?? {};
   const intro = tenant
-    ? `Your role there: ${humanise(role_id ?? '')}.`
+    ? `Your role there: ${role_name ?? humanise(role_id ?? '')}.`
     : 'This account will be an operator: it creates tenants and runs the portal.';
   return (
     <Gate title={tenant ? `Join ${tenant}` : 'Set up your account'} intro={query.data && intro}>

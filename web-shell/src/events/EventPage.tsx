@@ -115,12 +115,13 @@ function EventView({ details }: { details: Details }) {
   const { event, history, reports, campaign } = details;
   const isUntraced = reports.some((report) => report.event_id === event.id && !report.email_id);
   const isScanned = ['email', 'file', 'message'].includes(event.entity_type);
+  const shown = tenant.can('entities.read') ? event.entity_type : undefined;
   return (
     <>
       <PageHeader
         title={<Untrusted>{titleOf(event)}</Untrusted>}
         aside={<StateBadge state={event.state} size="md" />}
-        description={event.entity_type !== 'email' && <Untrusted dir="ltr">{event.summary}</Untrusted>}
+        description={shown !== 'email' && <Untrusted dir="ltr">{event.summary}</Untrusted>}
         actions={<Decisions details={details} />}
       />
       <Status details={details} />
@@ -130,7 +131,7 @@ function EventView({ details }: { details: Details }) {
           {event.party && <Untrusted>{`It names ${event.party} as the sender.`}</Untrusted>}
         </Notice>
       )}
-      {event.task_id && (
+      {shown && event.task_id && (
         <Section title="Quarantine">
           <TaskProgress key={event.task_id} id={event.task_id} />
         </Section>
@@ -138,8 +139,8 @@ function EventView({ details }: { details: Details }) {
       <Columns
         aside={
           <>
-            {isScanned && <ScanColumn entityId={event.entity_id} />}
-            {event.task_id && tenant.can('exceptions.manage') && (
+            {shown && isScanned && <ScanColumn entityId={event.entity_id} />}
+            {shown && event.task_id && tenant.can('exceptions.manage') && (
               <Section title="Block more of it">
                 <BlockOffers event={event} />
               </Section>
@@ -149,14 +150,15 @@ function EventView({ details }: { details: Details }) {
         }
       >
         {reports.length > 0 && <Reports reports={reports} />}
-        {event.entity_type === 'email' && (
+        {!shown && isScanned && <Notice>Your role does not include the {event.entity_type} itself.</Notice>}
+        {shown === 'email' && (
           <EmailEvidence id={event.entity_id} isForward={isUntraced}>
             {campaign.variants.length > 0 && <Campaign campaign={campaign} />}
             {campaign.variants.length > 0 && <CampaignRecipients eventId={event.id} />}
           </EmailEvidence>
         )}
-        {event.entity_type === 'file' && <FileEvidence id={event.entity_id} />}
-        {event.entity_type === 'message' && <MessageEvidence id={event.entity_id} />}
+        {shown === 'file' && <FileEvidence id={event.entity_id} />}
+        {shown === 'message' && <MessageEvidence id={event.entity_id} />}
         {event.entity_type === 'connection' && tenant.can('apps.read') && <ConnectionEvidence event={event} />}
         {details.anomaly && <AnomalyEvidence anomaly={details.anomaly} />}
       </Columns>

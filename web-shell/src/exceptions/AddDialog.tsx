@@ -2,7 +2,7 @@ import { CheckboxField, FormDialog, FormField, Grid, Select, Stack, Text, VERDIC
 import type { FormValues, Verdict } from '@postern/ui';
 import { useState } from 'react';
 import { unwrap } from '../api/client';
-import { useTenantMutation } from '../tenant/context';
+import { useTenant, useTenantMutation } from '../tenant/context';
 import { isForLogins, LISTS, listsOf, ofTool, typedKinds, type Draft, type List, type Tool } from './kinds';
 import { NoteFields, readNote } from './NoteFields';
 import { PastMail } from './PastMail';
@@ -34,7 +34,7 @@ export function AddDialog({ tool, list, onClose }: { tool: Tool; list: List; onC
   }, onClose);
   const opposite = listsOf(tool).find((other) => other === LISTS[list].opposite);
   // What was found in past mail is stored masked, so text cannot be looked for.
-  const hasPreview = kind?.value_kind !== 'text' && !isForLogins(tool);
+  const hasPreview = useTenant().can('entities.read') && kind?.value_kind !== 'text' && !isForLogins(tool);
   const change = (next: Draft) => {
     if (save.isError) save.reset();
     setDraft(next);

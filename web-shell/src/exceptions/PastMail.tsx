@@ -13,6 +13,7 @@ import {
 } from '@postern/ui';
 import { useState } from 'react';
 import { unwrap } from '../api/client';
+import { hasStatus } from '../api/errors';
 import type { Schemas } from '../api/types';
 import { EmailRows } from '../email/EmailRows';
 import { useSettled } from '../lib/useSettled';
@@ -54,6 +55,7 @@ function Matches({ tool, draft, period }: { tool: Tool; draft: Draft; period: st
     { keepPrevious: true },
   );
   // A value that is half typed is refused too, which deserves no alarm.
+  if (hasStatus(error, 403)) return <EmptyState title="No preview">Your role cannot search links.</EmptyState>;
   if (error) return <EmptyState title="No preview">{error.message}</EmptyState>;
   if (!data) return <Loading />;
   if (data.total_rows === 0) {

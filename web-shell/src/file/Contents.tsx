@@ -1,12 +1,14 @@
 import { FieldItem, Stack, Untrusted } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
-import { useTenantQuery } from '../tenant/context';
+import { useTenant, useTenantQuery } from '../tenant/context';
 
 /** What unpacking found in an email's attachments, or in one file. */
 export const useContents = (entity_id: string) =>
-  useTenantQuery(['contents', entity_id], (api) =>
-    unwrap(api.GET('/api/v1/sp_findings/get_sp_attachments_preview', { params: { query: { entity_id } } })),
+  useTenantQuery(
+    ['contents', entity_id],
+    (api) => unwrap(api.GET('/api/v1/sp_findings/get_sp_attachments_preview', { params: { query: { entity_id } } })),
+    { enabled: useTenant().can('content.read') },
   );
 
 function Lines({ label, lines }: { label: string; lines: string[] }) {

@@ -21,6 +21,7 @@ function Inside({ id }: { id: string }) {
   const query = useContents(id);
   const mayRead = useTenant().can('content.read');
   const found = query.data?.attachments[0];
+  if (!mayRead) return null;
   return (
     <>
       <Section title="Contents">
@@ -32,7 +33,7 @@ function Inside({ id }: { id: string }) {
           )}
         </QueryBoundary>
       </Section>
-      {mayRead && found && found.link_count > 0 && <Links entityId={id} />}
+      {found && found.link_count > 0 && <Links entityId={id} />}
     </>
   );
 }

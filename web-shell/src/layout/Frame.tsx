@@ -7,6 +7,7 @@ import { useSession } from '../auth/session';
 import { readPreference, writePreference } from '../lib/preferences';
 import { useTenantConfig } from '../tenant/config';
 import { openTenant, TenantContext } from '../tenant/context';
+import { Bell } from './Bell';
 import { Logo } from './Logo';
 import { SampleBanner } from './SampleBanner';
 import { Sidebar } from './Sidebar';
@@ -61,6 +62,11 @@ export function Frame() {
         >
           <Flex h="14" px="4" align="center" justify="space-between" flexShrink={0}>
             <Logo />
+            {shown && shown.permissions.length > 0 && (
+              <Box ms="auto" me={{ md: '-2' }}>
+                <Bell key={shown.name} tenant={shown.name} />
+              </Box>
+            )}
             <IconButton
               hideFrom="md"
               variant="ghost"

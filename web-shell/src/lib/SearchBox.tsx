@@ -7,11 +7,13 @@ const TYPING_PAUSE_MS = 250;
 interface SearchBoxProps {
   label: string;
   value: string;
+  /** Narrower, and leaves `/` to the page's main one. */
+  isSecondary?: boolean;
   onChange: (value: string) => void;
 }
 
 /** Searches after a pause in typing. `/` enters it; Enter and Escape leave it, which frees j and k for the list. */
-export function SearchBox({ label, value, onChange }: SearchBoxProps) {
+export function SearchBox({ label, value, isSecondary, onChange }: SearchBoxProps) {
   const input = useRef<HTMLInputElement>(null);
   // What is being typed. A new `value` that did not come from here, as after Back, replaces it.
   const [draft, setDraft] = useState<string | null>(null);
@@ -21,7 +23,7 @@ export function SearchBox({ label, value, onChange }: SearchBoxProps) {
     setSeen(value);
     if (value !== sent || draft === value) setDraft(null);
   }
-  useHotkey('/', () => input.current?.select());
+  useHotkey('/', () => input.current?.select(), !isSecondary);
 
   function send() {
     if (draft === null || draft === value) return;
@@ -36,7 +38,14 @@ export function SearchBox({ label, value, onChange }: SearchBoxProps) {
 
   const text = draft ?? value;
   return (
-    <Flex role="search" position="relative" align="center" flex="1" minW="56" maxW="lg">
+    <Flex
+      role="search"
+      position="relative"
+      align="center"
+      flex="1"
+      minW={isSecondary ? '40' : '56'}
+      maxW={isSecondary ? '52' : 'lg'}
+    >
       <Box position="absolute" zIndex="1" left="2.5" color="fg.subtle" pointerEvents="none">
         <Search />
       </Box>
@@ -55,7 +64,7 @@ export function SearchBox({ label, value, onChange }: SearchBoxProps) {
           event.currentTarget.blur();
         }}
       />
-      {!text && (
+      {!text && !isSecondary && (
         <Kbd position="absolute" right="2" size="sm" variant="outline" color="fg.subtle" pointerEvents="none">
           /
         </Kbd>

@@ -179,7 +179,7 @@ function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] 
             </PrimaryButton>
           </HStack>
         ) : (
-          <Notice>Only an admin can change a policy.</Notice>
+          <Notice>Your role cannot change a policy.</Notice>
         )}
       </Form>
       {isPreviewing && (

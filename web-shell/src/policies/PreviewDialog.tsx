@@ -105,6 +105,7 @@ interface PreviewDialogProps {
 
 export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: PreviewDialogProps) {
   const [days, setDays] = useState(7);
+  const mayQuarantine = useTenant().can('entities.quarantine');
   const body = { policy: draft, replaces, days };
   const query = useTenantQuery(
     ['policy preview', body],
@@ -154,7 +155,7 @@ export function PreviewDialog({ app, draft, replaces, state, onSave, onClose }: 
             {preview.is_partial && <Notice>{words.partial}</Notice>}
             <Examples app={app} preview={preview} />
             {safeguards && <Text color="fg.muted">{safeguards}. They are not previewed, and alter only new mail.</Text>}
-            {isProtect && preview.applicable > 0 && (
+            {isProtect && mayQuarantine && preview.applicable > 0 && (
               <CheckboxField
                 name="past"
                 label={`Also act on ${words.past(preview.applicable)}`}

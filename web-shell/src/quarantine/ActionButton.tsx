@@ -88,8 +88,8 @@ function ActionDialog({ name, targets: given, suggested, onStarted, onClose }: A
 
 /** Draws nothing without a target, or without the permission. */
 export function ActionButton(props: ActionProps) {
-  const { label, icon: Icon, permission } = ACTIONS[props.name];
-  if (!useTenant().can(permission) || props.targets.length === 0) return null;
+  const { label, icon: Icon, needs } = ACTIONS[props.name];
+  if (!needs.every(useTenant().can) || props.targets.length === 0) return null;
   return (
     <DialogButton dialog={(close) => <ActionDialog {...props} onClose={close} />}>
       <Icon /> {label}

@@ -14,6 +14,7 @@ import { Users } from 'lucide-react';
 import { Page } from '../layout/Page';
 import { DialogButton } from '../lib/DialogButton';
 import { usePaging } from '../lib/usePaging';
+import { useTenant } from '../tenant/context';
 import { ActiveUsersDialog } from './ActiveUsersDialog';
 import { describeOutput } from './OutputFields';
 import { RelayNotice } from './RelayNotice';
@@ -42,6 +43,7 @@ const COLUMNS: Column<Run>[] = [
 ];
 
 export default function ReportsPage() {
+  const tenant = useTenant();
   const { cursor, pager } = usePaging();
   const history = useRuns({ before: cursor || undefined });
   const next = history.data?.next;
@@ -51,9 +53,11 @@ export default function ReportsPage() {
         title="Reports"
         description="Saved queries and the Summary Report, exported and mailed on a schedule."
         actions={
-          <DialogButton dialog={(close) => <ActiveUsersDialog onClose={close} />}>
-            <Users /> Export active users
-          </DialogButton>
+          tenant.can('directory.read') && (
+            <DialogButton dialog={(close) => <ActiveUsersDialog onClose={close} />}>
+              <Users /> Export active users
+            </DialogButton>
+          )
         }
       />
       <RelayNotice what="Reports">They are still written, and can be downloaded here.</RelayNotice>

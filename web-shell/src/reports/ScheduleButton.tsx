@@ -9,6 +9,7 @@ export function ScheduleButton({ queryId, label }: { queryId?: string; label: st
   const schedules = useSchedules();
   const stored = schedules.data?.find(({ query_id, is_summary }) => (queryId ? query_id === queryId : is_summary));
   if (!tenant.can('queries.manage') || !tenant.can('queries.export')) return null;
+  if (!queryId && !tenant.can('events.read')) return null;
   return (
     <DialogButton
       disabled={!schedules.data}

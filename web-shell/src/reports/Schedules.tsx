@@ -9,7 +9,8 @@ import { ScheduleDialog, useSchedules, type Schedule } from './ScheduleDialog';
 
 function Controls({ schedule }: { schedule: Schedule }) {
   const { query_id: id, label, email_list, is_summary } = schedule;
-  if (!useTenant().can('queries.manage')) return null;
+  const { can } = useTenant();
+  if (!can('queries.manage') || (is_summary && !can('events.read'))) return null;
   return (
     <HStack gap="0" justify="end">
       <ConfirmButton

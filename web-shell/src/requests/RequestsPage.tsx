@@ -114,7 +114,9 @@ export default function RequestsPage() {
     cell: (request) => (
       <HStack justify="end" gap="1.5">
         <Button onClick={() => setOpen({ request, Dialog: DeclineDialog })}>Decline</Button>
-        <Button onClick={() => setOpen({ request, Dialog: ReleaseDialog })}>Release</Button>
+        {tenant.can('entities.quarantine') && (
+          <Button onClick={() => setOpen({ request, Dialog: ReleaseDialog })}>Release</Button>
+        )}
       </HStack>
     ),
   };

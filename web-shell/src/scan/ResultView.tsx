@@ -28,7 +28,8 @@ function labelOf({ verdict, is_post_delivery, is_rescan }: Result) {
 function Evidence({ result: { tool, verdict, findings, entity_type, entity_id } }: { result: Result }) {
   const panel = usePanels('scan_details').find((panel) => panel.tool === tool);
   const plain = findings.length > 0 && <Findings findings={findings} />;
-  if (!panel) return plain;
+  // A panel draws the evidence, which is content.
+  if (!useTenant().can('content.read') || !panel) return plain;
   return (
     <Panel
       panel={panel}

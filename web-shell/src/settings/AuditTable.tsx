@@ -73,7 +73,7 @@ export function AuditTable({ query }: { query: QueryState<Schemas['AuditPage']> 
             rows={entries}
             rowKey={({ id }) => id}
             minWidth="64rem"
-            empty={<EmptyState icon={<ScrollText />} title="Nothing recorded" />}
+            empty={<EmptyState icon={<ScrollText />} title="No entries found" />}
           />
         )}
       </QueryBoundary>

@@ -68,32 +68,49 @@ function MemberActions({ member }: { member: Member }) {
 
 export default function MembersPage() {
   const query = useTenantQuery(['members'], (api) => unwrap(api.GET('/api/v1/members')));
-  const { nameOf } = useRoles();
+  const { nameOf, mayGrant } = useRoles();
   const memberColumns: Column<Member>[] = [
     { id: 'email', header: 'Email', cell: (member) => <Untrusted truncate>{member.email}</Untrusted> },
     { id: 'name', header: 'Name', cell: (member) => <Untrusted truncate>{member.name}</Untrusted> },
-    { id: 'role', header: 'Role', width: '7rem', cell: (member) => nameOf(member.role_id) },
+    {
+      id: 'role',
+      header: 'Role',
+      width: '11rem',
+      cell: (member) => <Untrusted truncate>{nameOf(member.role_id)}</Untrusted>,
+    },
     { id: 'joined', header: 'Joined', width: '9rem', cell: (member) => <Time value={member.joined_at} relative /> },
-    { id: 'actions', header: '', width: '12rem', align: 'end', cell: (member) => <MemberActions member={member} /> },
+    {
+      id: 'actions',
+      header: '',
+      width: '12rem',
+      align: 'end',
+      cell: (member) => mayGrant(member.role_id) && <MemberActions member={member} />,
+    },
   ];
   const invitationColumns: Column<Schemas['PendingInvitation']>[] = [
     { id: 'email', header: 'Email', cell: ({ email }) => <Untrusted truncate>{email}</Untrusted> },
-    { id: 'role', header: 'Role', width: '7rem', cell: ({ role_id }) => nameOf(role_id) },
+    {
+      id: 'role',
+      header: 'Role',
+      width: '11rem',
+      cell: ({ role_id }) => <Untrusted truncate>{nameOf(role_id)}</Untrusted>,
+    },
     { id: 'expires', header: 'Expires', width: '9rem', cell: ({ expires_at }) => <Time value={expires_at} relative /> },
     {
       id: 'actions',
       header: '',
       width: '12rem',
       align: 'end',
-      cell: ({ id, email }) => (
-        <ConfirmButton
-          verb="Revoke"
-          target={`the invitation of ${email}`}
-          action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
-        >
-          Its link stops working.
-        </ConfirmButton>
-      ),
+      cell: ({ id, email, role_id }) =>
+        mayGrant(role_id) && (
+          <ConfirmButton
+            verb="Revoke"
+            target={`the invitation of ${email}`}
+            action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
+          >
+            Its link stops working.
+          </ConfirmButton>
+        ),
     },
   ];
   return (

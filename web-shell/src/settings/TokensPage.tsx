@@ -1,17 +1,14 @@
 import {
-  CopyField,
+  Badge,
   DataTable,
   EmptyState,
-  FormDialog,
   PageHeader,
   QueryBoundary,
   Surface,
   Text,
-  TextField,
   Time,
   Untrusted,
   type Column,
-  type FormValues,
 } from '@postern/ui';
 import { KeyRound, Plus } from 'lucide-react';
 import { unwrap } from '../api/client';
@@ -19,48 +16,53 @@ import type { Schemas } from '../api/types';
 import { Page } from '../layout/Page';
 import { ConfirmButton } from '../lib/ConfirmButton';
 import { DialogButton } from '../lib/DialogButton';
-import { useTenantMutation, useTenantQuery } from '../tenant/context';
-import { RoleField, useRoles } from './roles';
-
-function NewTokenDialog({ onClose }: { onClose: () => void }) {
-  const create = useTenantMutation((api, value: FormValues) =>
-    unwrap(api.POST('/api/v1/tokens', { body: { name: value('name'), role_id: value('role') } })),
-  );
-  const outcome = create.data && (
-    <>
-      <Text>Copy it now: it is not shown again.</Text>
-      <CopyField label="API token" value={create.data.token} />
-    </>
-  );
-  return (
-    <FormDialog
-      title="New API token"
-      submitLabel="Create token"
-      state={create}
-      outcome={outcome}
-      onSubmit={(value) => create.mutate(value)}
-      onClose={onClose}
-    >
-      <TextField
-        label="Name"
-        name="name"
-        help="What will use it. The audit log shows this name."
-        autoComplete="off"
-        required
-      />
-      <RoleField />
-    </FormDialog>
-  );
-}
+import { useTenantQuery } from '../tenant/context';
+import { NewTokenDialog } from './NewTokenDialog';
+import { useRoles } from './roles';
 
 export default function TokensPage() {
   const query = useTenantQuery(['tokens'], (api) => unwrap(api.GET('/api/v1/tokens')));
-  const { nameOf } = useRoles();
+  const { nameOf, find, holdsAll } = useRoles();
+  const permissionsOf = ({ role_id, scopes }: Schemas['ApiToken']) =>
+    find(role_id)?.permissions.filter((permission) => scopes?.includes(permission) ?? true) ?? [];
   const columns: Column<Schemas['ApiToken']>[] = [
     { id: 'name', header: 'Name', cell: (token) => <Untrusted truncate>{token.name}</Untrusted> },
-    { id: 'role', header: 'Role', width: '7rem', cell: (token) => nameOf(token.role_id) },
-    { id: 'creator', header: 'Created by', cell: (token) => <Untrusted truncate>{token.created_by}</Untrusted> },
-    { id: 'created', header: 'Created', width: '9rem', cell: (token) => <Time value={token.created_at} relative /> },
+    {
+      id: 'role',
+      header: 'May',
+      cell: (token) => (
+        <>
+          <Untrusted truncate>{nameOf(token.role_id)}</Untrusted>
+          {permissionsOf(token).length < (find(token.role_id)?.permissions.length ?? 0) && (
+            <Text fontSize="xs" color="fg.muted">
+              Only {permissionsOf(token).join(', ') || 'what every member may'}
+            </Text>
+          )}
+        </>
+      ),
+    },
+    {
+      id: 'creator',
+      header: 'Created',
+      cell: (token) => (
+        <>
+          <Untrusted truncate>{token.created_by}</Untrusted>
+          <Text fontSize="xs" color="fg.muted">
+            <Time value={token.created_at} relative />
+          </Text>
+        </>
+      ),
+    },
+    {
+      id: 'expires',
+      header: 'Expires',
+      width: '9rem',
+      cell: ({ expires_at }) => {
+        if (!expires_at) return 'Never';
+        const hasExpired = Date.parse(expires_at) <= query.dataUpdatedAt;
+        return hasExpired ? <Badge colorPalette="orange">Expired</Badge> : <Time value={expires_at} relative />;
+      },
+    },
     {
       id: 'used',
       header: 'Last used',
@@ -72,15 +74,16 @@ export default function TokensPage() {
       header: '',
       width: '6rem',
       align: 'end',
-      cell: ({ id, name }) => (
-        <ConfirmButton
-          verb="Revoke"
-          target={name}
-          action={(api) => unwrap(api.DELETE('/api/v1/tokens/{id}', { params: { path: { id } } }))}
-        >
-          Whatever uses this token stops working at once.
-        </ConfirmButton>
-      ),
+      cell: (token) =>
+        holdsAll(permissionsOf(token)) && (
+          <ConfirmButton
+            verb="Revoke"
+            target={token.name}
+            action={(api) => unwrap(api.DELETE('/api/v1/tokens/{id}', { params: { path: { id: token.id } } }))}
+          >
+            Whatever uses this token stops working at once.
+          </ConfirmButton>
+        ),
     },
   ];
   return (

@@ -94,7 +94,7 @@ export default function QuickSearch({ membership, onClose }: { membership: Membe
   const box = useRef<HTMLDivElement>(null);
   const [text, setText] = useState('');
   const settled = useSettled(text);
-  const searches = searchesFor(settled);
+  const searches = searchesFor(settled, tenant.can('content.read'));
   const answers = useQueries({
     queries: searches.map((search) => {
       const ids = [

@@ -18,8 +18,8 @@ const emails = (title: string, condition: Condition): Search => ({ title, type: 
 
 const messages = (condition: Condition): Search => ({ title: 'Chat messages', type: 'message', condition });
 
-/** What the text could be, each as a search. An index answers those of mail. */
-export function searchesFor(typed: string): Search[] {
+/** What the text could be, each as a search. An index answers those of mail. A link's path is content. */
+export function searchesFor(typed: string, mayReadContent = true): Search[] {
   const text = typed.trim();
   if (text.length < MIN_LENGTH) return [];
   const hash = /^[\da-f]+$/i.test(text) && HASHES[text.length];
@@ -34,7 +34,7 @@ export function searchesFor(typed: string): Search[] {
   const hostname = host && URL.parse(`http://${host}`)?.hostname;
   const onHost = hostname ? [where('link_hosts', 'is', hostname)] : [];
   if (hostname && (scheme || path)) {
-    const link = allOf(...onHost, ...(path.length > 1 ? [where('links', 'contains', path)] : []));
+    const link = allOf(...onHost, ...(mayReadContent && path.length > 1 ? [where('links', 'contains', path)] : []));
     return [emails('Link', link), messages(link)];
   }
   return [

@@ -1,5 +1,5 @@
-import { Box, Button, Skeleton, Stack } from '@chakra-ui/react';
-import { CircleAlert } from 'lucide-react';
+import { Box, Button, HStack, Skeleton, Stack } from '@chakra-ui/react';
+import { CircleAlert, Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { EmptyState } from './EmptyState';
 import { Notice } from './Notice';
@@ -29,6 +29,9 @@ export interface QueryBoundaryProps<T> {
   children: (data: T) => ReactNode;
 }
 
+/** Not a fault, and nothing that trying again would mend. */
+const isNotPermitted = (error: Error | null) => !!error && 'code' in error && error.code === 'forbidden';
+
 /** Draws a query's loading and error states. A failed refresh keeps the old data, under a warning. */
 export function QueryBoundary<T>({ query, lines, children }: QueryBoundaryProps<T>) {
   const { data, error } = query;
@@ -37,6 +40,13 @@ export function QueryBoundary<T>({ query, lines, children }: QueryBoundaryProps<
       Try again
     </Button>
   );
+  if (isNotPermitted(error)) {
+    return (
+      <HStack p="4" color="fg.muted">
+        <Lock /> Your role does not include this.
+      </HStack>
+    );
+  }
   if (data === undefined) {
     if (!error) return <Loading lines={lines} />;
     return (

@@ -68,7 +68,7 @@ export function CheckboxField({
   ...input
 }: Labelled & { name: string } & Pick<
     ComponentProps<'input'>,
-    'defaultChecked' | 'disabled' | 'required' | 'onChange'
+    'checked' | 'defaultChecked' | 'disabled' | 'required' | 'onChange'
   >) {
   return (
     <chakra.label display="flex" gap="2.5" cursor="pointer">
