@@ -5,6 +5,8 @@ use serde_json::json;
 use super::{each, text};
 use crate::support::TestApp;
 
+type Filter<'a> = &'a [(&'a str, &'a str)];
+
 on_both_databases! {
     async fn both_logs_are_searched_by_text_actor_action_and_period(app: TestApp) {
         let (mut tx, zoe) = (app.acme.db.begin().await.unwrap(), Actor::new(ActorKind::Analyst, "Zoë@acme.example"));
@@ -22,7 +24,7 @@ on_both_databases! {
         };
         let (past, future) = (Time(1000).to_string(), "9999-01-01T00:00:00Z");
         let all = ["СЧЁТ", "1000 sure", "100% sure"];
-        let cases: [(&[(&str, &str)], &[&str]); 10] = [
+        let cases: [(Filter, &[&str]); 10] = [
             (&[("text", "0%")], &["100% sure"]),
             (&[("text", "\"A_B\"")], &["100% sure"]),
             (&[("text", "счёт C:\\TEMP!")], &["СЧЁТ"]),
