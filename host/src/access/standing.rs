@@ -18,7 +18,7 @@ use crate::{
 
 /// With these a technician could make access that is not a technician's, and that outlasts the grant.
 const FROM_TECHNICIANS: &[Permission] =
-    &[Permission::ManageMembers, Permission::ManageTokens, Permission::ManageTenant];
+    &[Permission::ManageMembers, Permission::ManageTokens, Permission::ManageTenant, Permission::ManageWebhooks];
 /// A managed service's provider has these to itself.
 const FROM_MANAGED_CUSTOMERS: &[Permission] = &[Permission::ManagePolicies, Permission::ManageApps];
 
@@ -83,7 +83,7 @@ pub(super) async fn complete(db: &DeploymentDb, account: &Account, mut own: Vec<
     for row in db.all::<Row>(statement).await? {
         let (role, technician_of) = match (own.iter().position(|access| access.tenant_id == row.id), row.granted_role) {
             (Some(at), _) => (own.swap_remove(at).role, None),
-            (None, Some(id)) => (Role { actor_kind: ActorKind::Technician, ..roles::find(&id)? }, row.msp_name),
+            (None, Some(id)) => (Role { actor_kind: ActorKind::Technician, ..roles::find(&id)? }.into(), row.msp_name),
             (None, None) => continue,
         };
         let kind = if account.is_operator { ActorKind::Operator } else { role.actor_kind };

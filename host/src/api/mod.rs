@@ -15,6 +15,7 @@ mod content;
 mod dashboards;
 mod deployment;
 mod directory;
+mod disclosure;
 mod downloads;
 mod end_users;
 mod entities;
@@ -35,6 +36,7 @@ mod mail_pages;
 mod members;
 mod meta;
 mod msp;
+mod notifications;
 mod openapi;
 mod operator;
 mod people;
@@ -45,6 +47,7 @@ mod query;
 mod query_library;
 mod reports;
 mod retention;
+mod roles;
 mod shadow_apps;
 mod sign_in_settings;
 mod sso;
@@ -52,6 +55,7 @@ mod tenant;
 mod tokens;
 mod troubleshooting;
 mod web;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -95,6 +99,7 @@ fn routes() -> Routes {
         logins::routes(),
         members::routes(),
         msp::routes(),
+        notifications::routes(),
         operator::routes(),
         people::routes(),
         profiles::routes(),
@@ -103,12 +108,14 @@ fn routes() -> Routes {
         query_library::routes(),
         reports::routes(),
         retention::routes(),
+        roles::routes(),
         shadow_apps::routes(),
         sign_in_settings::routes(),
         sso::routes(),
         tenant::routes(),
         tokens::routes(),
         troubleshooting::routes(),
+        webhooks::routes(),
     ];
     Routes::new().nest("/api/v1", v1.into_iter().fold(Routes::new(), Routes::merge)).merge(meta::routes())
 }

@@ -8,6 +8,7 @@ use utoipa_axum::routes;
 use super::{
     Routes, State,
     caller::Caller,
+    disclosure,
     extract::{Json, Path, Query},
 };
 use crate::{
@@ -174,6 +175,7 @@ async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
     let results = record::relabelled(&caller.tenant, record::history(db, entity.id).await?);
+    let results = disclosure::results(&caller, entity.id, results).await?;
     Ok(Json(ScanDetails {
         entity_id: entity.id,
         verdict: entity.verdict,

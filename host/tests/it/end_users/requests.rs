@@ -30,6 +30,7 @@ on_both_databases! {
         let profile = analyst.get(&format!("/entity/email/{email}")).await.ok();
         assert_eq!([&profile["restoration_request_dt"], &profile["restore_commentary"]], [&first["requested_at"], &first["commentary"]]);
         assert!(profile["quarantined_at"].as_str().unwrap().ends_with('Z'));
+        assert!(analyst.get("/notifications").await.text.contains(&format!("Restore request from {DANA}")));
         let seconds = |name: &str| first[name].as_str().unwrap().parse::<jiff::Timestamp>().unwrap().as_second();
         assert_eq!(seconds("due_at") - seconds("requested_at"), 7200);
         assert!(queue(&scene.app.globex, "requested").await.is_empty());

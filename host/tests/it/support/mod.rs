@@ -7,6 +7,7 @@ pub mod plugins;
 pub mod postfix;
 pub mod postgres;
 pub mod s3;
+mod roles;
 pub mod smtp_sink;
 mod tasks;
 mod terminal;
