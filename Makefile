@@ -21,13 +21,13 @@ TARBALL := postern-$(VERSION)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m).t
 step = @printf '\n==> %s\n' $(1)
 
 .NOTPARALLEL:
-.PHONY: run test lint test-binaries test-rust test-web test-connectors test-browser dist install bench format openapi schemas build plugins system-packages
+.PHONY: run test lint test-binaries test-rust test-web test-connectors test-api test-browser dist install bench format openapi schemas build plugins system-packages
 
 run: build
 	$(call step,"Starting the portal")
 	@"$(BINARY)" serve --http "$(HTTP)" --data "$(DATA)" --sample
 
-test: system-packages lint test-rust test-web test-connectors test-browser
+test: system-packages lint test-rust test-web test-connectors test-api test-browser
 
 lint: node_modules/.package-lock.json test-binaries
 	$(call step,"Linting and checking types")
@@ -54,6 +54,10 @@ test-web: node_modules/.package-lock.json
 test-connectors: test-binaries plugins node_modules/.package-lock.json
 	$(call step,"Running the connectors against their stand-ins")
 	@POSTERN_BIN="$(BINARY)" $(TOOLS) npm run --silent connectors
+
+test-api: test-binaries plugins
+	$(call step,"Driving the API from its OpenAPI document")
+	@scripts/test-api "$(BINARY)"
 
 test-browser: test-binaries plugins build/web.stamp
 	$(call step,"Running the browser tests")

@@ -11,6 +11,7 @@ mod end_users;
 mod engine_limits;
 mod events;
 mod exceptions;
+mod fuzz;
 mod gateway;
 mod imap;
 mod items;
