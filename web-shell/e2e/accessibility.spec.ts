@@ -33,6 +33,15 @@ const test = base.extend<{ sample: Portal }>({
 const linksIn = (page: Page, selector: string) =>
   page.locator(selector).evaluateAll((links) => links.map((link) => (link as HTMLAnchorElement).href));
 
+async function inspectTabs(page: Page, inspector: Inspector, name: string) {
+  const tabs = page.getByRole('navigation', { name: /^Parts of/ }).getByRole('link');
+  for (const tab of (await tabs.all()).slice(1)) {
+    await tab.click();
+    await expect(tab).toHaveAttribute('aria-current', 'page');
+    await inspector.inspect(`${name} ${await tab.innerText()}`);
+  }
+}
+
 /** A screen with a parameter is opened by the first link to it, so the sample must lead to each of them. */
 async function inspectScreens(page: Page, inspector: Inspector, origin: string) {
   const [waiting, links] = [new Set(SCREENS), new Set<string>()];
@@ -41,7 +50,7 @@ async function inspectScreens(page: Page, inspector: Inspector, origin: string) 
     return link.startsWith(origin) && !SCREENS.includes(pathname) && matchPath(screen, pathname);
   };
   // A screen without a link yet waits for the next round.
-  for (let before = Infinity; waiting.size < before; ) {
+  for (let before = Infinity; waiting.size < before;) {
     before = waiting.size;
     for (const screen of waiting) {
       const url = screen.includes(':') ? [...links].find((link) => leadsTo(screen, link)) : origin + screen;
@@ -50,13 +59,7 @@ async function inspectScreens(page: Page, inspector: Inspector, origin: string) 
       await inspector.open(url, screen);
       if (ALSO_DARK.test(screen)) await inspector.inspectDark(screen);
       for (const link of await linksIn(page, 'main a[href]')) links.add(link);
-      if (!screen.endsWith(':tab?')) continue;
-      const tabs = page.getByRole('navigation', { name: /^Parts of/ }).getByRole('link');
-      for (const tab of (await tabs.all()).slice(1)) {
-        await tab.click();
-        await expect(tab).toHaveAttribute('aria-current', 'page');
-        await inspector.inspect(`${screen} ${await tab.innerText()}`);
-      }
+      if (screen.endsWith(':tab?')) await inspectTabs(page, inspector, screen);
     }
   }
   expect.soft([...waiting], 'screens that no link leads to').toEqual([]);
@@ -107,6 +110,12 @@ test('every screen passes axe and fits its window', async ({ page, browser, samp
   await inspector.open(sample.setupLink(sample.output), 'set-up');
   await createAccount(page, sample.setupLink(sample.output), 'operator@host.example');
   await inspectScreens(page, inspector, sample.url);
+  // A drive's file has tabs that an attachment lacks.
+  await page.goto(`${sample.url}/t/sample/files`);
+  await page.getByRole('link', { name: 'Phone orders.csv' }).click();
+  await expect(page.getByRole('link', { name: 'Permissions' })).toBeVisible();
+  await inspector.inspect('drive file');
+  await inspectTabs(page, inspector, 'drive file');
 
   const phone = await browser.newPage({ viewport: PHONE });
   const visitor = new Inspector(phone);

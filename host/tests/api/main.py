@@ -20,7 +20,7 @@ from values import ENTITY_TYPES, Values
 SEED = int(os.environ.get("POSTERN_FUZZ_SEED", 0))
 CASES = int(os.environ.get("POSTERN_FUZZ_CASES", 6))
 # These would end the tester's own session.
-LEFT_OUT = ["POST /api/v1/auth/sign-out"]
+LEFT_OUT = ["POST /api/v1/auth/sign-out", "POST /api/v1/portal/sign-out"]
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 

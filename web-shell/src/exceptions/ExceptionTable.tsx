@@ -91,11 +91,11 @@ export function ExceptionTable({ tool, rows, empty }: { tool: Tool; rows: Except
         </>
       ),
     },
-    { id: 'comment', header: 'Comment', width: '15%', cell: (row) => <Untrusted>{row.comment}</Untrusted> },
+    { id: 'comment', header: 'Comment', width: '22%', cell: (row) => <Untrusted>{row.comment}</Untrusted> },
     {
       id: 'author',
       header: 'Added by',
-      width: '12rem',
+      width: '10rem',
       cell: (row) => (
         <>
           <Untrusted truncate>{row.created_by}</Untrusted>

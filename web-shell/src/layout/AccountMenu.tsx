@@ -19,7 +19,7 @@ export function AccountMenu() {
           px="2"
           gap="2.5"
           justifyContent="start"
-          aria-label={`Account: ${account.email}`}
+          aria-label={`Account: ${account.email} ${account.name}`}
         >
           <CircleUser />
           <Text truncate>{account.name || account.email}</Text>

@@ -1,5 +1,6 @@
 import { Box, chakra, Stack, Text } from '@postern/ui';
-import { NavLink } from 'react-router';
+import { useEffect, useRef } from 'react';
+import { NavLink, useLocation } from 'react-router';
 import type { Membership } from '../api/types';
 import { OPERATOR_SCREENS, TENANT_SCREENS, type Screen } from '../app/screens';
 import { useSession } from '../auth/session';
@@ -15,7 +16,7 @@ const EntryLink = chakra(NavLink, {
     display: 'flex',
     alignItems: 'center',
     gap: '2.5',
-    h: '8',
+    h: { base: '8', md: '7' },
     px: '2',
     rounded: 'l2',
     color: 'fg.muted',
@@ -39,6 +40,12 @@ function entriesFor(membership: Membership | undefined, isOperator: boolean): En
 export function Sidebar({ membership }: { membership?: Membership }) {
   const entries = entriesFor(membership, useSession().account.is_operator);
   const groups = [...new Set(entries.map(({ group }) => group))];
+  // On a laptop the list is longer than the window.
+  const list = useRef<HTMLDivElement>(null);
+  const { pathname } = useLocation();
+  useEffect(() => {
+    list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
+  }, [pathname]);
   return (
     <>
       {membership && (
@@ -47,7 +54,7 @@ export function Sidebar({ membership }: { membership?: Membership }) {
           {membership.permissions.includes('entities.read') && <QuickSearchButton membership={membership} />}
         </Box>
       )}
-      <Stack as="nav" aria-label="Main" flex="1" overflowY="auto" px="2" py="3" gap="4">
+      <Stack ref={list} as="nav" aria-label="Main" scrollPaddingY="12" flex="1" overflowY="auto" px="2" py="3" gap="4">
         {groups.map((group) => (
           <Stack key={group ?? ''} gap="0.5">
             {group && (

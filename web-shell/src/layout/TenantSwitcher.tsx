@@ -17,7 +17,8 @@ export function TenantSwitcher({ current }: { current: Membership }) {
       positioning={{ placement: 'bottom-start' }}
     >
       <Menu.Trigger asChild>
-        <Button w="full" h="auto" px="2" py="1.5" textAlign="start" aria-label={`Tenant: ${current.name}`}>
+        <Button w="full" h="auto" px="2" py="1.5" textAlign="start">
+          <Box srOnly>Tenant:</Box>
           <Box flex="1" minW="0">
             <Text truncate>{current.name}</Text>
             <Text truncate fontSize="xs" fontWeight="normal" color="fg.muted">

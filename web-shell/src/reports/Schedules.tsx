@@ -44,6 +44,7 @@ export function Schedules() {
     {
       id: 'query',
       header: 'Report',
+      width: '18%',
       cell: ({ query_id, label, is_summary }) => (
         <AppLink to={tenant.path(is_summary ? 'dashboards/summary' : `queries/${query_id}`)}>
           <Untrusted>{label}</Untrusted>
@@ -53,7 +54,7 @@ export function Schedules() {
     {
       id: 'when',
       header: 'When',
-      width: '24%',
+      width: '18%',
       cell: ({ text, time_zone }) => (
         <>
           {text}

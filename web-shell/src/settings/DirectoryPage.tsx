@@ -43,13 +43,13 @@ const COLUMNS: Column<Entry>[] = [
   {
     id: 'name',
     header: 'Name',
-    width: '22%',
+    width: '17%',
     cell: (entry) => <Name entry={entry} />,
   },
   {
     id: 'kind',
     header: 'Kind',
-    width: '8rem',
+    width: '7rem',
     cell: ({ kind, members = [] }) => (kind === 'group' ? `Group of ${members.length}` : 'Person'),
   },
   { id: 'email', header: 'Email', cell: (entry) => <Untrusted truncate>{entry.email}</Untrusted> },

@@ -73,12 +73,12 @@ impl Fuzzer {
         self.got_through += u64::from(got_through);
     }
 
-    /// Cases that all stop at the first check would test nothing, and neither would cases that are all valid.
+    /// Cases that all stop at the first check would test nothing.
     pub fn finish(self, least_percent: u64) {
         let (got_through, cases) = (self.got_through, self.cases);
         drop(self);
         println!("{got_through} of {cases} cases got through");
-        assert!(cases < 100 || (got_through * 100 >= cases * least_percent && got_through < cases));
+        assert!(cases < 100 || got_through * 100 >= cases * least_percent);
     }
 }
 

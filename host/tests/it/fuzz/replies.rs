@@ -57,7 +57,7 @@ impl Scene {
     }
 
     /// Says it all at once and then ends its side, so that a plugin that expects more does not wait for it.
-    async fn serve(&self, reply: &[u8]) -> std::convert::Infallible {
+    async fn serve(&self, reply: &[u8]) {
         loop {
             let (mut socket, _) = self.listener.accept().await.unwrap();
             // The plugin may hang up at any point.
@@ -85,7 +85,7 @@ impl Scene {
             let input: Value = serde_json::from_str(&input).unwrap();
             let outcome = tokio::select! {
                 outcome = node.sandbox.call::<Value>(&mut session, dialogue.call, &input) => outcome,
-                never = self.serve(reply) => match never {},
+                () = self.serve(reply) => unreachable!(),
             };
             answer = match outcome {
                 Ok(answer) => answer,

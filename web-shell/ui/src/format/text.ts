@@ -26,7 +26,10 @@ export function revealInvisible(text: string): string {
 
 /** "link_text" becomes "Link text". */
 export function humanise(id: string): string {
-  const words = id.replace(/[_.-]+/g, ' ').trim();
+  const words = id
+    .replace(/[_.-]+/g, ' ')
+    .replace(/\b(smtp|imap)\b/g, (name) => name.toUpperCase())
+    .trim();
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 

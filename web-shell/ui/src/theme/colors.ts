@@ -16,7 +16,7 @@ export const colors = defineSemanticTokens.colors({
   fg: {
     DEFAULT: pair('#1a1f29', '#e4e8ee'),
     muted: pair('#586274', '#9ba5b4'),
-    subtle: pair('#6f7989', '#828c9b'),
+    subtle: pair('#636d7d', '#8b95a4'),
     error: pair('{colors.red.700}', '{colors.red.300}'),
   },
   border: {

@@ -38,6 +38,8 @@ const borrowed = defineConfig({
 
 const field = { bg: 'bg.panel', borderColor: 'gray.border' };
 
+const RUNNING_TEXT = ':is(p, ol > li, [role=status], [role=alert], [data-part=helper-text])';
+
 const own = defineConfig({
   globalCss: {
     html: {
@@ -78,7 +80,14 @@ const own = defineConfig({
         defaultVariants: { size: 'xs' },
       },
       textarea: { variants: { variant: { outline: field } }, defaultVariants: { size: 'sm' } },
-      link: { base: { colorPalette: 'accent', display: 'inline' } },
+      link: {
+        base: {
+          colorPalette: 'accent',
+          display: 'inline',
+          // Among other words, colour alone would not set it apart for everybody.
+          [`${RUNNING_TEXT} &`]: { textDecorationLine: 'underline', textUnderlineOffset: '3px' },
+        },
+      },
     },
   },
 });
