@@ -17,6 +17,7 @@ mod events;
 mod evidence;
 mod exceptions;
 mod flags;
+mod fuzz;
 mod gateway;
 mod imap;
 mod isolation;

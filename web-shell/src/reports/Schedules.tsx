@@ -45,6 +45,7 @@ export function Schedules() {
     {
       id: 'query',
       header: 'Report',
+      width: '18%',
       cell: ({ query_id, label, is_summary }) => (
         <AppLink to={tenant.path(is_summary ? 'dashboards/summary' : `queries/${query_id}`)}>
           <Untrusted>{label}</Untrusted>
@@ -54,7 +55,7 @@ export function Schedules() {
     {
       id: 'when',
       header: 'When',
-      width: '24%',
+      width: '18%',
       cell: ({ text, time_zone }) => (
         <>
           {text}
