@@ -119,6 +119,14 @@ impl Caller {
         self.role.permissions.contains(&permission)
     }
 
+    /// For what can hand out every permission, and so takes a role that lacks none.
+    pub fn permit_all(&self) -> Result<&TenantDb> {
+        match Permission::ALL.iter().find(|&&permission| !self.holds(permission)) {
+            Some(missing) => Err(forbidden(&format!("This takes every permission, and you lack {missing}."))),
+            None => self.permit(Permission::ManageMembers),
+        }
+    }
+
     /// For starting, cancelling or undoing a task of this kind.
     pub fn permit_action(&self, kind: &ActionKind) -> Result<&TenantDb> {
         kind.needs().into_iter().try_fold(&self.db, |_, permission| self.permit(permission))

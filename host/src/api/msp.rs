@@ -6,7 +6,7 @@ use axum::{
     extract::FromRequestParts,
     http::{StatusCode, request::Parts},
 };
-use postern_store::{Id, TenantDb, fold, sql};
+use postern_store::{Id, fold, sql};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
@@ -17,7 +17,7 @@ use super::{
     extract::{Json, Path, Query},
 };
 use crate::{
-    access::roles::Permission::{self, ManageMembers, ReadEvents, ReadExceptions},
+    access::roles::Permission::{ManageMembers, ReadEvents, ReadExceptions},
     error::{Error, Result},
     events::{
         merged::{self, MergedPage},
@@ -69,14 +69,6 @@ impl FromRequestParts<Arc<Node>> for InEveryTenant {
         }
         Ok(Self(callers))
     }
-}
-
-/// What reaches into every customer is for those who lack no permission in the MSP.
-fn as_admin(caller: &Caller) -> Result<&TenantDb> {
-    if !Permission::ALL.iter().all(|permission| caller.permissions().contains(permission)) {
-        return Err(Error::refused(StatusCode::FORBIDDEN, "forbidden", "Only an admin of the MSP may do this."));
-    }
-    caller.permit(ManageMembers)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -145,20 +137,20 @@ struct AddedBlocks {
 /// Block values in all of the MSP's tenants. It applies to later scans and rescans
 #[utoipa::path(post, path = "/msp/blocks", request_body = NewBlocks, responses((status = OK, body = AddedBlocks)))]
 async fn add_shared_blocks(caller: Caller, Json(new): Json<NewBlocks>) -> Result<Json<AddedBlocks>> {
-    Ok(Json(AddedBlocks { added: blocks::add(as_admin(&caller)?, &caller.actor, new).await? }))
+    Ok(Json(AddedBlocks { added: blocks::add(caller.permit_all()?, &caller.actor, new).await? }))
 }
 
 /// Take an entry off the shared block list
 #[utoipa::path(delete, path = "/msp/blocks/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn remove_shared_block(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
-    blocks::remove(as_admin(&caller)?, &caller.actor, id).await?;
+    blocks::remove(caller.permit_all()?, &caller.actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// The MSP's members, with the customers that each has been granted
 #[utoipa::path(get, path = "/msp/technicians", responses((status = OK, body = Staff)))]
 async fn list_msp_staff(caller: Caller) -> Result<Json<Staff>> {
-    technicians::staff(as_admin(&caller)?).await.map(Json)
+    technicians::staff(caller.permit_all()?).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -174,7 +166,7 @@ async fn replace_technician_grants(
     Path(id): Path<Id>,
     Json(new): Json<TechnicianGrants>,
 ) -> Result<StatusCode> {
-    technicians::replace_grants(as_admin(&caller)?, &caller.actor, id, &new.grants).await?;
+    technicians::replace_grants(caller.permit_all()?, &caller.actor, id, &new.grants).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

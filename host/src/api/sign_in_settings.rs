@@ -1,7 +1,8 @@
 //! How a tenant's members sign in: its identity provider, and what it requires.
+//!
+//! Whoever names the provider can sign in as any member and give any role, so changes take every permission.
 
 use axum::http::StatusCode;
-use postern_store::TenantDb;
 use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -29,13 +30,6 @@ pub fn routes() -> Routes {
         .routes(routes!(test_sso_provider))
 }
 
-/// Whoever names the provider can sign in as any member and give any role, so they must hold every permission already.
-fn permit_all(caller: &Caller) -> Result<&TenantDb> {
-    let db = caller.permit(Permission::ManageMembers)?;
-    Permission::ALL.iter().try_for_each(|&permission| caller.permit(permission).map(drop))?;
-    Ok(db)
-}
-
 #[derive(Serialize, ToSchema)]
 struct SignInSettings {
     requirements: Requirements,
@@ -58,21 +52,21 @@ async fn sign_in_settings(caller: Caller) -> Result<Json<SignInSettings>> {
 /// Require two-step sign-in or single sign-on. Needs every permission
 #[utoipa::path(put, path = "/sign-in-settings/requirements", request_body = Requirements, responses((status = NO_CONTENT)))]
 async fn set_sign_in_requirements(caller: Caller, Json(new): Json<Requirements>) -> Result<StatusCode> {
-    requirements::save(permit_all(&caller)?, &caller.actor, &caller.owner, new).await?;
+    requirements::save(caller.permit_all()?, &caller.actor, &caller.owner, new).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Set the identity provider. Needs every permission
 #[utoipa::path(put, path = "/sign-in-settings/provider", request_body = ProviderForm, responses((status = NO_CONTENT)))]
 async fn set_sso_provider(caller: Caller, node: State, Json(form): Json<ProviderForm>) -> Result<StatusCode> {
-    provider::save(&node, permit_all(&caller)?, &caller.actor, form).await?;
+    provider::save(&node, caller.permit_all()?, &caller.actor, form).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Remove the identity provider, and end its sessions. Needs every permission
 #[utoipa::path(delete, path = "/sign-in-settings/provider", responses((status = NO_CONTENT)))]
 async fn remove_sso_provider(caller: Caller) -> Result<StatusCode> {
-    provider::remove(permit_all(&caller)?, &caller.actor).await?;
+    provider::remove(caller.permit_all()?, &caller.actor).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -85,7 +79,7 @@ struct SsoTest {
 /// Try a provider's settings without saving them. Needs every permission
 #[utoipa::path(post, path = "/sign-in-settings/provider/test", request_body = ProviderForm, responses((status = OK, body = SsoTest)))]
 async fn test_sso_provider(caller: Caller, node: State, Json(form): Json<ProviderForm>) -> Result<Json<SsoTest>> {
-    let db = permit_all(&caller)?;
+    let db = caller.permit_all()?;
     let ProviderForm { provider, client_secret } = provider::checked(&node, db, form).await?;
     let challenge = Challenge::new(flow::redirect_uri(db).await?);
     let outcome = async { Client::discover(&node, &provider).await?.test(&client_secret, &challenge).await }.await;

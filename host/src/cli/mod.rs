@@ -1,12 +1,12 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
-mod addresses;
 mod account;
+mod addresses;
 mod admin;
 mod bucket;
 mod config_file;
-mod doctor;
 mod data;
+mod doctor;
 mod gateway;
 mod geoip;
 mod import;

@@ -10,8 +10,8 @@ mod render;
 pub mod seal;
 mod smtp;
 
-pub use direct::send_directly;
 pub use compose::parse_address;
+pub use direct::send_directly;
 pub use inert::inert;
 pub use mail::Mail;
 pub use outbox::queue;

@@ -7,13 +7,17 @@ use utoipa::ToSchema;
 
 use super::TenantSummary;
 use crate::{
-    access::{members, roles},
+    access::{
+        members,
+        roles::{self, Permission},
+    },
     app_store::licenses::{self, LicenseType},
     audit::Actor,
     error::Result,
     mailer::{self, Mail},
     msp::technicians,
     node::Node,
+    notifications::{self, Notice},
 };
 
 /// How many days before an end each warning is due. At 0 it has ended.
@@ -97,6 +101,16 @@ async fn warn(tx: &mut TenantTx, tenant: &TenantSummary, expiry: &Expiry, recipi
             .paragraph("To extend it, ask the portal's operator.");
         mailer::queue(tx, mail).await?;
     }
+    let notice = Notice {
+        kind: "expiry",
+        key: &expiry.summary,
+        permission: Permission::ReadPolicies,
+        is_urgent: expiry.days_left <= 1,
+        title: &expiry.summary,
+        detail: "Scanning goes on. To extend it, ask the portal's operator.",
+        path: "settings/plan",
+    };
+    notifications::post(tx, notice).await?;
     let details = json!({ "summary": expiry.summary, "to": recipients });
     Actor::system().record(tx, "expiry.warned", expiry.app_id.as_deref().unwrap_or_default(), details).await
 }

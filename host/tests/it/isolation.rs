@@ -138,7 +138,7 @@ async fn nothing_crosses(database: Database) {
         next_hop.wait_for(|mail| mail.to == [reader(tenant)]).await.attachments()
     };
     let released = shared(acme).await;
-    app.operator().await.delete("/tenants/acme").await.ok();
+    app.operator().await.delete("/tenants/acme?force=true").await.ok();
     assert_eq!(next_hop.received().len(), 1);
     assert!(shared(globex).await == released && released == [("same.bin".to_owned(), vec![0; 200_000])]);
 }

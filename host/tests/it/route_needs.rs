@@ -31,6 +31,7 @@ pub fn table() -> BTreeMap<String, Needs> {
             "public" => Needs::Public,
             "own_tests" => Needs::OwnTests,
             "operator" => Needs::Operator,
+            "all" => Needs::Permissions(Permission::ALL.to_vec()),
             "member" => Needs::Permissions(Vec::new()),
             list => Needs::Permissions(serde_json::from_value(json!(Vec::from_iter(list.split(',')))).expect(line)),
         };

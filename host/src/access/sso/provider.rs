@@ -7,7 +7,7 @@ use url::Url;
 use utoipa::ToSchema;
 
 use crate::{
-    access::{requirements, roles},
+    access::{requirements, tenant_roles},
     address,
     audit::Actor,
     error::{Error, Result},
@@ -73,7 +73,7 @@ pub async fn checked(node: &Node, db: &TenantDb, form: ProviderForm) -> Result<P
     }
     provider.domains = Json(domains);
     if let Some(role_id) = &provider.role_id {
-        roles::find(role_id)?;
+        tenant_roles::find(&db.deployment(), db.tenant_id(), role_id).await?;
     }
     let client_secret = match form.client_secret.trim() {
         "" => secret(node, db, &provider).await?.ok_or_else(|| {
@@ -90,6 +90,9 @@ pub async fn save(node: &Node, db: &TenantDb, actor: &Actor, form: ProviderForm)
     let is_another =
         load(db).await?.is_some_and(|old| old.issuer != provider.issuer || old.client_id != provider.client_id);
     let mut tx = if is_another { begin_leaving(db).await? } else { db.begin().await? };
+    if let Some(role_id) = &provider.role_id {
+        tenant_roles::lock(&mut tx, role_id).await?;
+    }
     let sealed = node.key.seal(SEALED_AS, db.tenant_id(), &client_secret);
     tx.execute(sql!(
         "INSERT INTO sso_providers (tenant_id, issuer, client_id, client_secret, domains, role_id, trusts_unmarked_email)

@@ -79,7 +79,7 @@ on_both_databases! {
 
         let of_globex = row_counts(store, app.globex.id).await;
         assert!(row_counts(store, acme.id).await.len() > 20);
-        operator.delete("/tenants/acme").await.ok();
+        operator.delete("/tenants/acme?force=true").await.ok();
         assert_eq!(row_counts(store, acme.id).await, BTreeMap::new());
         assert_eq!(objects_in(&app.data.path().join("blobs").join(acme.id.to_string())), 0);
         if store.dialect().has_trigram_table() {

@@ -17,7 +17,10 @@ async fn doctor_passes_a_sound_deployment_and_names_what_is_wrong() {
         let sound = terminal.run(&["doctor", "--json"]);
         let grade =
             |name: &str| sound.json_lines().into_iter().find(|line| line["check"] == name).unwrap()["grade"].take();
-        assert_eq!(["database", "blobs", "sandbox", "tenants", "operator"].map(grade), ["ok", "ok", "ok", "ok", "warning"]);
+        assert_eq!(
+            ["database", "blobs", "sandbox", "tenants", "operator"].map(grade),
+            ["ok", "ok", "ok", "ok", "warning"]
+        );
         assert_eq!(sound.status, 0);
 
         let store = Store::open(&data, url.as_deref()).await.unwrap();
