@@ -9,7 +9,10 @@ import { Page } from '../../layout/Page';
 import { ProfileTabs } from '../../layout/ProfileTabs';
 import { BackLink } from '../../lib/BackLink';
 import { openTenant, TenantContext, tenantPath, useTenant, useTenantQuery } from '../../tenant/context';
+import { ExportTenant } from '../ExportTenant';
 import { TenantBadges } from '../TenantBadges';
+import { TenantBrand } from '../TenantBrand';
+import { TenantFlags } from '../TenantFlags';
 import { aboutTenant, consolePath, TENANTS_PATH } from '../useTenants';
 import { Domains } from './Domains';
 import { Health } from './Health';
@@ -30,6 +33,7 @@ const TABS: Tab[] = [
     draw: (tenant) => (
       <>
         <Health tenant={tenant} />
+        <ExportTenant name={tenant.name} />
         <Lifecycle tenant={tenant} />
       </>
     ),
@@ -37,6 +41,8 @@ const TABS: Tab[] = [
   { path: 'plan', label: 'Plan', draw: ({ plan }) => <PlanForm plan={plan} /> },
   { path: 'domains', label: 'Domains', draw: (tenant) => <Domains tenant={tenant} /> },
   { path: 'licences', label: 'Licences', draw: () => <Licences /> },
+  { path: 'brand', label: 'Brand', draw: ({ name }) => <TenantBrand tenant={name} /> },
+  { path: 'features', label: 'Features', draw: ({ name }) => <TenantFlags tenant={name} /> },
 ];
 
 function Console({ tab }: { tab: Tab }) {
