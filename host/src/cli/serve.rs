@@ -62,12 +62,15 @@ impl Serve {
         tokio::spawn(stop.clone().run_until_cancelled_owned(crate::plugins::feeds::refresh_forever(node.clone())));
         tokio::spawn(stop.clone().run_until_cancelled_owned(maintenance::run_forever(node.clone())));
 
+        let jobs_ended = async {
+            stop.cancelled().await;
+            runner.stop().await;
+        };
         let served = async {
-            web.serve(node.clone(), stop.clone()).await?;
+            tokio::join!(web.serve(node.clone(), stop.clone()), jobs_ended).0?;
             if let Some(gateway) = gateway {
                 gateway.await?;
             }
-            runner.stop().await;
             node.store.close().await;
             anyhow::Ok(())
         };

@@ -47,3 +47,14 @@ fn every_reference_leads_somewhere() {
         assert!(document.pointer(reference).is_some(), "{reference}");
     }
 }
+
+#[test]
+fn a_parameter_is_said_to_be_in_the_path_only_if_the_path_names_it() {
+    for (path, item) in document()["paths"].as_object().unwrap() {
+        let lists = item.as_object().unwrap().values().filter_map(|operation| operation["parameters"].as_array());
+        for parameter in lists.flatten() {
+            let is_named = path.contains(&format!("{{{}}}", parameter["name"].as_str().unwrap()));
+            assert_eq!(parameter["in"] == "path", is_named, "{path}: {parameter}");
+        }
+    }
+}
