@@ -19,6 +19,9 @@ use crate::{
 
 pub const SQLITE_FILE: &str = "postern.db";
 const SQLITE_READERS: u32 = 8;
+/// Negative, which is how SQLite is told that it is no count of pages.
+const WRITER_CACHE_KB: &str = "-16000";
+const WRITER_STATEMENTS: usize = 400;
 const POSTGRES_CONNECTIONS: u32 = 16;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -48,7 +51,9 @@ impl Backend {
     async fn sqlite(options: SqliteConnectOptions) -> Result<Self> {
         let options =
             options.synchronous(SqliteSynchronous::Full).busy_timeout(BUSY_TIMEOUT).disable_statement_logging();
-        let mut connection = options.clone().create_if_missing(true).connect().await?;
+        let writing = options.clone().pragma("cache_size", WRITER_CACHE_KB);
+        let mut connection =
+            writing.statement_cache_capacity(WRITER_STATEMENTS).create_if_missing(true).connect().await?;
         enable_wal(&mut connection).await?;
         let readers = SqlitePoolOptions::new()
             .max_connections(SQLITE_READERS)
