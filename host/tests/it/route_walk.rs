@@ -78,11 +78,6 @@ impl Fixtures {
         acme.catch_up().await;
         let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
         let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
-        // Both admins will save this domain, which neither could add after the other.
-        for tenant in [acme, &app.globex] {
-            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
-            tenant.db.execute(sql!(text)).await.unwrap();
-        }
         let by_collection = vec![
             ("copies", copy),
             ("items", acme.item_id(MARK).await.into()),
@@ -110,6 +105,11 @@ impl Fixtures {
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),
             ("directory", acme.post("/directory", json!({ "name": MARK, "email": address })).await.ok()["id"].clone()),
         ];
+        // Both admins will save this domain, which neither could add after the other.
+        for tenant in [acme, &app.globex] {
+            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
+            tenant.db.execute(sql!(text)).await.unwrap();
+        }
         Self { email: email.into(), file, by_collection, relay_port: 0 }
     }
 
