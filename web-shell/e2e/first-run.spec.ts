@@ -56,6 +56,7 @@ test('the first account is the operator, whom the checklist leads from the sampl
       'Security Stack',
       'Gateway',
       'Directory',
+      'Plan and training',
     ]);
     await page.goto(`${portal.url}/t/${encodeURIComponent('Ακμή & Co')}/settings/members`);
     await expect(page.getByText('You cannot open this page')).toBeVisible();

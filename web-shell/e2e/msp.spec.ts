@@ -17,7 +17,7 @@ test('the operator hands tenants to an MSP, whose technician triages them in one
     await portal.run('tenant', 'set', 'globex', '--managed-by', 'keep');
 
     await createAccount(page, portal.setupLink(await portal.run('operator', 'create', 'op@host.example')));
-    await page.getByRole('link', { name: 'Tenants' }).click();
+    await page.goto(`${portal.url}/operator/tenants`);
     await page.getByRole('link', { name: 'acme' }).click();
     await page.getByRole('link', { name: 'Plan', exact: true }).click();
     await page.getByLabel('Mode').selectOption('poc');
@@ -27,6 +27,7 @@ test('the operator hands tenants to an MSP, whose technician triages them in one
     await expect(page.getByText('Saved.')).toBeVisible();
 
     await createAccount(boss, portal.setupLink(invitation));
+    await expect(boss.getByRole('heading', { name: 'Shared queue' })).toBeVisible();
     await boss.getByRole('link', { name: 'Technicians' }).click();
     await boss.getByRole('button', { name: 'Change the tenants of admin@keep.example' }).click();
     await boss.getByRole('dialog').getByRole('button', { name: 'Analyst' }).click();
