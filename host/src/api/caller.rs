@@ -14,12 +14,15 @@ use crate::{
         api_tokens::{self, ApiToken},
         members,
         owner::Owner,
-        roles::{self, Permission, Role},
+        requirements,
+        roles::Permission,
         sessions::{self, Session},
+        tenant_roles::TenantRole,
     },
     audit::{Actor, ActorKind},
     error::{Error, Result},
     node::Node,
+    tasks::ActionKind,
     tenants::TenantContext,
 };
 
@@ -44,7 +47,9 @@ impl FromRequestParts<Arc<Node>> for Credential {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         {
             let token = api_tokens::authenticate(&db, secret.trim()).await?;
-            return token.map(Self::Token).ok_or_else(|| unauthenticated("This API token is unknown or revoked."));
+            return token
+                .map(Self::Token)
+                .ok_or_else(|| unauthenticated("This API token is unknown, expired or revoked."));
         }
         let cookie = cookie(parts, SESSION_COOKIE).ok_or_else(|| unauthenticated("Sign in, or send an API token."))?;
         let session = sessions::resume(&db, cookie)
@@ -55,16 +60,31 @@ impl FromRequestParts<Arc<Node>> for Credential {
     }
 }
 
-/// A person in a browser.
-pub struct SignedIn(pub Session);
+/// A person in a browser, perhaps only on the word of one tenant's identity provider.
+pub struct AnySession(pub Session);
 
-impl FromRequestParts<Arc<Node>> for SignedIn {
+impl FromRequestParts<Arc<Node>> for AnySession {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
         match Credential::from_request_parts(parts, node).await? {
             Credential::Session(session) => Ok(Self(session)),
             Credential::Token(_) => Err(forbidden("This needs a signed-in account, not an API token.")),
+        }
+    }
+}
+
+/// The holder of an account's password, who may act above any one tenant.
+pub struct SignedIn(pub Session);
+
+impl FromRequestParts<Arc<Node>> for SignedIn {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
+        let AnySession(session) = AnySession::from_request_parts(parts, node).await?;
+        match session.provider_tenant {
+            None => Ok(Self(session)),
+            Some(_) => Err(forbidden("Single sign-on opens only its own tenant. Sign in with a password for this.")),
         }
     }
 }
@@ -86,19 +106,38 @@ pub struct Caller {
     pub actor: Actor,
     /// For what goes on acting on their behalf.
     pub owner: Owner,
-    role: Role,
+    role: TenantRole,
     db: TenantDb,
 }
 
 impl Caller {
     pub fn permissions(&self) -> &[Permission] {
-        self.role.permissions
+        &self.role.permissions
+    }
+
+    pub fn holds(&self, permission: Permission) -> bool {
+        self.role.permissions.contains(&permission)
+    }
+
+    /// For what can hand out every permission, and so takes a role that lacks none.
+    pub fn permit_all(&self) -> Result<&TenantDb> {
+        match Permission::ALL.iter().find(|&&permission| !self.holds(permission)) {
+            Some(missing) => Err(forbidden(&format!("This takes every permission, and you lack {missing}."))),
+            None => self.permit(Permission::ManageMembers),
+        }
+    }
+
+    /// For starting, cancelling or undoing a task of this kind.
+    pub fn permit_action(&self, kind: &ActionKind) -> Result<&TenantDb> {
+        kind.needs().into_iter().try_fold(&self.db, |_, permission| self.permit(permission))
     }
 
     pub fn permit(&self, permission: Permission) -> Result<&TenantDb> {
         crate::access::standing::check(&self.tenant, self.actor.kind, permission)?;
-        if self.role.permissions.contains(&permission) {
+        if self.holds(permission) {
             Ok(&self.db)
+        } else if self.owner.is_token {
+            Err(forbidden(&format!("This token lacks the permission {permission}.")))
         } else {
             Err(forbidden(&format!("The role {} lacks the permission {permission}.", self.role.role_name)))
         }
@@ -117,6 +156,9 @@ impl FromRequestParts<Arc<Node>> for Caller {
 impl Caller {
     /// In the first tenant of the credential's for whose id and name `is_meant` holds.
     pub async fn within(node: &Node, credential: Credential, is_meant: impl Fn(Id, &str) -> bool) -> Result<Self> {
+        let session = if let Credential::Session(session) = &credential { Some(session.clone()) } else { None };
+        let only = session.as_ref().and_then(|session| session.provider_tenant);
+        let is_meant = move |id: Id, name: &str| only.is_none_or(|only| only == id) && is_meant(id, name);
         let owner = match &credential {
             Credential::Token(token) => Owner { id: token.id, name: token.name.clone(), is_token: true },
             Credential::Session(Session { account, .. }) => {
@@ -124,9 +166,11 @@ impl Caller {
             }
         };
         let (tenant_id, role, actor) = match credential {
-            Credential::Token(token) => {
-                (token.tenant_id, roles::find(&token.role_id)?, Actor::new(ActorKind::ApiToken, token.name))
-            }
+            Credential::Token(token) => (
+                token.tenant_id,
+                token.role(&node.store.deployment()).await?,
+                Actor::new(ActorKind::ApiToken, token.name),
+            ),
             Credential::Session(Session { account, .. }) => {
                 let open = members::access_of(&node.store.deployment(), &account).await?;
                 let access = open
@@ -137,7 +181,10 @@ impl Caller {
                 (access.tenant_id, access.role, Actor::new(kind, account.email))
             }
         };
-        let tenant = node.tenant(tenant_id).await?;
+        if let Some(session) = &session {
+            requirements::admit(&node.store.tenant(tenant_id), session).await?;
+        }
+        let (tenant, actor) = (node.tenant(tenant_id).await?, actor.on_behalf_of(&owner));
         if !is_meant(tenant.id, &tenant.name) {
             return Err(Error::not_found("tenant"));
         }

@@ -1,17 +1,21 @@
 //! The HTTP surface: thin handlers, a file for each resource, each carrying its own OpenAPI description.
 
+mod account;
 mod aliases;
 mod apps;
 mod audit;
 mod auth;
+mod brands;
 mod caller;
 mod classification;
+pub mod clients;
 mod connections;
 mod console;
 mod content;
 mod dashboards;
 mod deployment;
 mod directory;
+mod disclosure;
 mod downloads;
 mod end_users;
 mod entities;
@@ -21,7 +25,9 @@ mod exceptions;
 mod extract;
 mod feeds;
 mod findings;
+mod flags;
 mod gateway;
+pub mod https;
 mod imports;
 mod items;
 mod links;
@@ -30,6 +36,7 @@ mod mail_pages;
 mod members;
 mod meta;
 mod msp;
+mod notifications;
 mod openapi;
 mod operator;
 mod people;
@@ -39,10 +46,16 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod retention;
+mod roles;
 mod shadow_apps;
+mod sign_in_settings;
+mod sso;
 mod tenant;
 mod tokens;
+mod troubleshooting;
 mod web;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -57,10 +70,12 @@ type State = axum::extract::State<Arc<Node>>;
 
 fn routes() -> Routes {
     let v1 = [
+        account::routes(),
         aliases::routes(),
         apps::routes(),
         audit::routes(),
         auth::routes(),
+        brands::routes(),
         classification::routes(),
         connections::routes(),
         console::routes(),
@@ -76,6 +91,7 @@ fn routes() -> Routes {
         exceptions::routes(),
         feeds::routes(),
         findings::routes(),
+        flags::routes(),
         gateway::routes(),
         imports::routes(),
         items::routes(),
@@ -83,6 +99,7 @@ fn routes() -> Routes {
         logins::routes(),
         members::routes(),
         msp::routes(),
+        notifications::routes(),
         operator::routes(),
         people::routes(),
         profiles::routes(),
@@ -90,9 +107,15 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        retention::routes(),
+        roles::routes(),
         shadow_apps::routes(),
+        sign_in_settings::routes(),
+        sso::routes(),
         tenant::routes(),
         tokens::routes(),
+        troubleshooting::routes(),
+        webhooks::routes(),
     ];
     Routes::new().nest("/api/v1", v1.into_iter().fold(Routes::new(), Routes::merge)).merge(meta::routes())
 }
@@ -104,6 +127,7 @@ pub fn document() -> utoipa::openapi::OpenApi {
 /// Serve it with `ConnectInfo<SocketAddr>`, which sign-in throttling reads.
 pub fn router(node: Arc<Node>) -> Router {
     Router::from(routes())
+        .merge(brands::logo_route())
         .merge(mail_pages::routes())
         .merge(web::routes())
         .method_not_allowed_fallback(problem::wrong_method)
@@ -111,5 +135,6 @@ pub fn router(node: Arc<Node>) -> Router {
         .layer(CatchPanicLayer::custom(problem::from_panic))
         .layer(middleware::map_response(web::add_security_headers))
         .layer(CompressionLayer::new())
+        .layer(middleware::from_fn(clients::record))
         .with_state(node)
 }

@@ -8,6 +8,7 @@ use utoipa_axum::routes;
 use super::{
     Routes, State,
     caller::Caller,
+    disclosure,
     extract::{Json, Path, Query},
 };
 use crate::{
@@ -95,7 +96,7 @@ async fn email_profile(
     let db = caller.permit(ReadEntities)?;
     let mut profile = email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await?;
     profile.training = crate::tenants::training::field(&node, &caller.tenant, profile.id).await?;
-    Ok(Json(profile))
+    Ok(Json(profile.shown_under(&caller.tenant.config.flags)))
 }
 
 /// A file's profile
@@ -162,6 +163,8 @@ struct ScanDetails {
     correction: Option<Correction>,
     /// How many scans have been recorded. A rescan is done when this has grown.
     scans: i64,
+    /// When retention deleted its content.
+    content_expired_at: Option<postern_store::Time>,
     /// Of the entity and its attachments: the current ones first, and the worst first among them.
     results: Vec<StoredResult>,
 }
@@ -171,11 +174,13 @@ struct ScanDetails {
 async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<ScanDetails>> {
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
-    let results = record::history(db, entity.id).await?;
+    let results = record::relabelled(&caller.tenant, record::history(db, entity.id).await?);
+    let results = disclosure::results(&caller, entity.id, results).await?;
     Ok(Json(ScanDetails {
         entity_id: entity.id,
         verdict: entity.verdict,
         scans: entity.scans,
+        content_expired_at: entity.content_expired_at,
         correction: entity.correction.map(|stored| stored.0),
         results,
     }))

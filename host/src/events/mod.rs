@@ -9,6 +9,7 @@ pub mod decide;
 mod fields;
 pub mod items;
 pub mod merged;
+mod notices;
 pub mod queue;
 mod raise;
 pub mod reporting;

@@ -11,7 +11,7 @@ pub mod suspension;
 pub mod terms;
 pub mod training;
 
-pub use config::{Brand, Flags, TenantConfig, update};
+pub use config::{TenantConfig, update};
 pub use context::{ContextCache, TenantContext};
 use postern_store::{DeploymentDb, Id, Json, TenantTx, Time, blobs, fold, sql};
 use serde::{Deserialize, Serialize};
@@ -21,10 +21,12 @@ use utoipa::ToSchema;
 use crate::{
     access::{api_tokens, invitations, roles},
     audit::Actor,
+    brands::OwnStyle,
     error::{Error, Result, found},
     node::Node,
     plugins, settings,
 };
+pub use crate::{brands::Brand, flags::Flags};
 
 const MAX_NAME_CHARS: usize = 63;
 
@@ -78,7 +80,7 @@ pub async fn begin_creating(node: &Node, actor: &Actor, new: NewTenant) -> Resul
             fold(&name),
             new.is_sample,
             Json(Flags::default()),
-            Json(Brand::default()),
+            Json(OwnStyle::default()),
             Time::now()
         ))
         .await?;

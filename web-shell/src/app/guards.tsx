@@ -3,6 +3,7 @@ import { Lock } from 'lucide-react';
 import { use } from 'react';
 import { Outlet } from 'react-router';
 import type { Permission } from '../api/types';
+import { RequireAdmission } from '../auth/requirements';
 import { useSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { TenantContext, useTenant } from '../tenant/context';
@@ -31,8 +32,9 @@ export function RequireOperator() {
 export function RequireTenant() {
   const tenant = use(TenantContext);
   const { account } = useSession();
-  if (tenant?.standing.suspension && !account.is_operator) return <Forbidden>{tenant.standing.suspension}</Forbidden>;
-  return tenant ? <Outlet /> : <NotFound>There is no such tenant, or you are not one of its members.</NotFound>;
+  if (!tenant) return <NotFound>There is no such tenant, or you are not one of its members.</NotFound>;
+  if (tenant.standing.suspension && !account.is_operator) return <Forbidden>{tenant.standing.suspension}</Forbidden>;
+  return <RequireAdmission />;
 }
 
 export function RequirePermission({ permission }: { permission: Permission }) {

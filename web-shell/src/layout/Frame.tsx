@@ -7,6 +7,7 @@ import { useSession } from '../auth/session';
 import { readPreference, writePreference } from '../lib/preferences';
 import { useTenantConfig } from '../tenant/config';
 import { openTenant, TenantContext } from '../tenant/context';
+import { Bell } from './Bell';
 import { Logo } from './Logo';
 import { SampleBanner } from './SampleBanner';
 import { Sidebar } from './Sidebar';
@@ -14,7 +15,7 @@ import { StandingBanner } from './StandingBanner';
 
 /** The navigation around every signed-in page. */
 export function Frame() {
-  const { tenants } = useSession();
+  const { account, tenants } = useSession();
   const named = useParams().tenant?.toLowerCase();
   const membership = tenants.find(({ name }) => name.toLowerCase() === named);
   const tenant = useMemo(() => (membership ? openTenant(membership) : null), [membership]);
@@ -24,7 +25,8 @@ export function Frame() {
   // Outside any tenant the navigation keeps showing the last one, so that it does not jump about.
   const shown = membership ?? tenants.find(({ name }) => name === readPreference('tenant')) ?? tenants[0];
 
-  const config = useTenantConfig(membership?.name);
+  // Only an operator has pages that belong to no tenant's brand.
+  const config = useTenantConfig((account.is_operator ? membership : shown)?.name);
 
   // On a small screen the menu opens for one location, so following a link closes it.
   const { key } = useLocation();
@@ -32,7 +34,7 @@ export function Frame() {
   const open = openAt === key;
 
   return (
-    <BrandProvider brand={config.data?.brand}>
+    <BrandProvider brand={config.data?.brand} isLoading={config.isLoading}>
       <chakra.a
         href="#content"
         position="fixed"
@@ -62,6 +64,11 @@ export function Frame() {
         >
           <Flex h="14" px="4" align="center" justify="space-between" flexShrink={0}>
             <Logo />
+            {shown && shown.permissions.length > 0 && (
+              <Box ms="auto" me={{ md: '-2' }}>
+                <Bell key={shown.name} tenant={shown.name} />
+              </Box>
+            )}
             <IconButton
               hideFrom="md"
               variant="ghost"
