@@ -5,7 +5,7 @@ use std::{net::IpAddr, time::Duration};
 use postern_store::{DeploymentDb, Id, TenantTx, Time, sql};
 use serde_json::json;
 
-use super::{accounts::Account, secrets};
+use super::{accounts::Account, members::Access, secrets};
 use crate::error::Result;
 
 pub const IDLE_LIMIT: Duration = Duration::from_secs(12 * 3600);
@@ -20,16 +20,17 @@ pub struct Session {
     #[sqlx(flatten)]
     pub account: Account,
     pub csrf_token: String,
-    /// The tenant whose identity provider vouched for the account. The session then opens no other, is no operator's,
-    /// and cannot change the account.
+    /// The tenant whose identity provider vouched for the account. The session then opens only that tenant and its
+    /// customers, is no operator's, and cannot change the account.
     pub provider_tenant: Option<Id>,
     pub(super) token_hash: String,
     last_used_at: Time,
 }
 
 impl Session {
-    pub fn may_open(&self, tenant: Id) -> bool {
-        self.provider_tenant.is_none_or(|only| only == tenant)
+    /// An MSP's provider also vouches for the MSP's technicians, but not for what they are in their own right.
+    pub fn may_open(&self, access: &Access) -> bool {
+        self.provider_tenant.is_none_or(|only| only == access.tenant_id || Some(only) == access.standing.msp_id)
     }
 }
 

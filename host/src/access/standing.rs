@@ -27,9 +27,11 @@ pub struct Standing {
     pub is_msp: bool,
     /// The MSP as whose technician the account is here.
     pub technician_of: Option<String>,
+    #[serde(skip)]
+    pub msp_id: Option<Id>,
     /// Permissions that do not count here, even if the role has them.
     pub withheld: Vec<Permission>,
-    /// Set while the tenant is suspended, which shuts out all but operators.
+    /// Set while the tenant, or a technician's MSP, is suspended, which shuts out all but operators.
     pub suspension: Option<String>,
 }
 
@@ -63,7 +65,10 @@ struct Row {
     is_managed_service: bool,
     suspended_at: Option<Time>,
     suspension_reason: String,
+    msp_id: Option<Id>,
     msp_name: Option<String>,
+    /// Set while the MSP is suspended.
+    msp_reason: Option<String>,
     granted_role: Option<String>,
 }
 
@@ -71,8 +76,9 @@ struct Row {
 pub(super) async fn complete(db: &DeploymentDb, account: &Account, mut own: Vec<Access>) -> Result<Vec<Access>> {
     let statement = sql!(
         "SELECT t.id, t.name, t.is_sample, t.is_msp, t.is_managed_service, t.suspended_at, t.suspension_reason,
-                m.name AS msp_name, g.role_id AS granted_role
-         FROM tenants t LEFT JOIN tenants m ON m.id = t.managed_by AND m.suspended_at IS NULL
+                m.id AS msp_id, m.name AS msp_name, g.role_id AS granted_role,
+                CASE WHEN m.suspended_at IS NOT NULL THEN m.suspension_reason END AS msp_reason
+         FROM tenants t LEFT JOIN tenants m ON m.id = t.managed_by
          LEFT JOIN technician_grants g ON g.tenant_id = m.id AND g.account_id = $1 AND g.customer_id = t.id
          WHERE $2 OR g.role_id IS NOT NULL OR t.id IN (SELECT tenant_id FROM memberships WHERE account_id = $1)
          ORDER BY t.is_sample, t.name_fold",
@@ -87,11 +93,14 @@ pub(super) async fn complete(db: &DeploymentDb, account: &Account, mut own: Vec<
             (None, None) => continue,
         };
         let kind = if account.is_operator { ActorKind::Operator } else { role.actor_kind };
+        let of_tenant = row.suspended_at.map(|_| suspension::notice(&row.name, &row.suspension_reason, kind));
+        let of_msp = technician_of.as_ref().zip(row.msp_reason).map(|(msp, why)| suspension::notice(msp, &why, kind));
         let standing = Standing {
             is_msp: row.is_msp,
+            msp_id: row.msp_id.filter(|_| technician_of.is_some()),
             technician_of,
             withheld: withheld(kind, row.is_managed_service).to_vec(),
-            suspension: row.suspended_at.map(|_| suspension::notice(&row.name, &row.suspension_reason, kind)),
+            suspension: of_tenant.or(of_msp),
         };
         all.push(Access { tenant_id: row.id, name: row.name, is_sample: row.is_sample, role, standing });
     }

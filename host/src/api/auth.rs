@@ -134,7 +134,7 @@ pub(super) async fn start_session(
 
 async fn describe(node: &Node, session: Session) -> Result<Json<SessionInfo>> {
     let mut tenants = members::access_of(&node.store.deployment(), &session.account).await?;
-    tenants.retain(|access| session.may_open(access.tenant_id));
+    tenants.retain(|access| session.may_open(access));
     let is_sso = session.provider_tenant.is_some();
     Ok(Json(SessionInfo { account: session.account, csrf_token: session.csrf_token, tenants, is_sso }))
 }

@@ -157,14 +157,13 @@ impl Caller {
     /// In the first tenant of the credential's for whose id and name `is_meant` holds.
     pub async fn within(node: &Node, credential: Credential, is_meant: impl Fn(Id, &str) -> bool) -> Result<Self> {
         let session = if let Credential::Session(session) = &credential { Some(session.clone()) } else { None };
-        let only = session.as_ref().and_then(|session| session.provider_tenant);
-        let is_meant = move |id: Id, name: &str| only.is_none_or(|only| only == id) && is_meant(id, name);
         let owner = match &credential {
             Credential::Token(token) => Owner { id: token.id, name: token.name.clone(), is_token: true },
             Credential::Session(Session { account, .. }) => {
                 Owner { id: account.id, name: account.email.clone(), is_token: false }
             }
         };
+        let mut msp_id = None;
         let (tenant_id, role, actor) = match credential {
             Credential::Token(token) => (
                 token.tenant_id,
@@ -172,16 +171,23 @@ impl Caller {
                 Actor::new(ActorKind::ApiToken, token.name),
             ),
             Credential::Session(Session { account, .. }) => {
-                let open = members::access_of(&node.store.deployment(), &account).await?;
+                let mut open = members::access_of(&node.store.deployment(), &account).await?;
+                open.retain(|access| session.as_ref().is_some_and(|session| session.may_open(access)));
                 let access = open
                     .into_iter()
                     .find(|access| is_meant(access.tenant_id, &access.name))
                     .ok_or_else(|| Error::not_found("tenant"))?;
+                msp_id = access.standing.msp_id;
                 let kind = if account.is_operator { ActorKind::Operator } else { access.role.actor_kind };
                 (access.tenant_id, access.role, Actor::new(kind, account.email))
             }
         };
         if let Some(session) = &session {
+            // A technician comes in by way of the MSP, so whatever shuts them out there does so here.
+            if let Some(msp) = msp_id {
+                node.tenant(msp).await?.admit(actor.kind)?;
+                requirements::admit(&node.store.tenant(msp), session).await?;
+            }
             requirements::admit(&node.store.tenant(tenant_id), session).await?;
         }
         let (tenant, actor) = (node.tenant(tenant_id).await?, actor.on_behalf_of(&owner));

@@ -24,6 +24,7 @@ use crate::{
         queue::Filter,
     },
     msp::{
+        self,
         blocks::{self, NewBlocks, SharedBlock},
         technicians::{self, Staff, TechnicianAccess, TechnicianGrant},
     },
@@ -42,48 +43,62 @@ pub fn routes() -> Routes {
         .routes(routes!(list_visiting_technicians))
 }
 
-/// The caller in each of the MSP's tenants, its own too, whose events they could read by asking there. Never empty.
-struct InEveryTenant(Vec<Caller>);
+/// A customer that the caller has been granted, and that turns them away for now.
+#[derive(Serialize, ToSchema)]
+struct LeftOutTenant {
+    tenant: String,
+    /// As in the refusal that asking there gives.
+    code: &'static str,
+    detail: String,
+}
+
+/// The caller in each of the MSP's tenants, its own too, whose events they could read by asking there.
+struct InEveryTenant {
+    me: String,
+    callers: Vec<Caller>,
+    left_out: Vec<LeftOutTenant>,
+}
 
 impl FromRequestParts<Arc<Node>> for InEveryTenant {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, node: &Arc<Node>) -> Result<Self> {
         let at_home = Caller::from_request_parts(parts, node).await?;
-        let text = "SELECT id FROM tenants WHERE managed_by = $1 ORDER BY name_fold";
-        let customers: Vec<Id> = node.store.deployment().column(sql!(text, at_home.tenant.id)).await?;
-        let mut callers = Vec::new();
-        for customer in customers {
-            match Caller::within(node, Credential::from_request_parts(parts, node).await?, move |id, _| id == customer)
-                .await
-            {
-                Err(Error::Refused { .. }) => {}
+        let customers: Vec<(Id, String)> = node.store.deployment().all(msp::customers_of(at_home.tenant.id)).await?;
+        let (me, mut callers, mut left_out) = (at_home.actor.name.clone(), Vec::new(), Vec::new());
+        for (customer, tenant) in customers {
+            let credential = Credential::from_request_parts(parts, node).await?;
+            match Caller::within(node, credential, move |id, _| id == customer).await {
+                Err(Error::Refused { status: StatusCode::NOT_FOUND, .. }) => {}
+                Err(Error::Refused { code, detail, .. }) => left_out.push(LeftOutTenant { tenant, code, detail }),
                 caller => callers.push(caller?),
             }
         }
         callers.retain(|caller| caller.permit(ReadEvents).is_ok());
         match at_home.permit(ReadEvents).map(|_| ()) {
             Ok(()) => callers.insert(0, at_home),
-            Err(refusal) if callers.is_empty() => return Err(refusal),
+            Err(refusal) if callers.is_empty() && left_out.is_empty() => return Err(refusal),
             Err(_) => {}
         }
-        Ok(Self(callers))
+        Ok(Self { me, callers, left_out })
     }
 }
 
 #[derive(Serialize, ToSchema)]
 struct MspTenants {
     tenants: Vec<TenantOverview>,
+    left_out: Vec<LeftOutTenant>,
 }
 
 /// The health of those of the MSP's tenants whose events the caller can read
 #[utoipa::path(get, path = "/msp/tenants", responses((status = OK, body = MspTenants)))]
-async fn msp_tenants(InEveryTenant(callers): InEveryTenant, node: State) -> Result<Json<MspTenants>> {
+async fn msp_tenants(reach: InEveryTenant, node: State) -> Result<Json<MspTenants>> {
+    let InEveryTenant { callers, left_out, .. } = reach;
     let mut tenants = Vec::new();
     for caller in callers {
         tenants.push(overview::read(&node, caller.tenant.id).await?);
     }
-    Ok(Json(MspTenants { tenants }))
+    Ok(Json(MspTenants { tenants, left_out }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -93,23 +108,31 @@ struct OneTenant {
     of_tenant: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+struct SharedQueue {
+    #[serde(flatten)]
+    page: MergedPage,
+    left_out: Vec<LeftOutTenant>,
+}
+
 /// A page of one queue over those tenants
-#[utoipa::path(get, path = "/msp/events", params(Filter, OneTenant), responses((status = OK, body = MergedPage)))]
+#[utoipa::path(get, path = "/msp/events", params(Filter, OneTenant), responses((status = OK, body = SharedQueue)))]
 async fn msp_events(
-    InEveryTenant(callers): InEveryTenant,
+    reach: InEveryTenant,
     Query(filter): Query<Filter>,
     Query(only): Query<OneTenant>,
-) -> Result<Json<MergedPage>> {
+) -> Result<Json<SharedQueue>> {
+    let InEveryTenant { me, callers, left_out } = reach;
     let mut tenants = Vec::new();
     for caller in &callers {
         if only.of_tenant.as_ref().is_none_or(|name| fold(name) == fold(&caller.tenant.name)) {
             tenants.push((caller.tenant.name.clone(), caller.permit(ReadEvents)?.clone()));
         }
     }
-    if tenants.is_empty() {
+    if tenants.is_empty() && only.of_tenant.is_some() {
         return Err(Error::not_found("tenant"));
     }
-    merged::page(&tenants, &filter, &callers[0].actor.name).await.map(Json)
+    Ok(Json(SharedQueue { page: merged::page(&tenants, &filter, &me).await?, left_out }))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -159,13 +182,17 @@ struct TechnicianGrants {
     grants: Vec<TechnicianGrant>,
 }
 
-/// Replace the customers that a member of the MSP can work in
+/// Replace the customers that a member of the MSP can work in. No API token may
 #[utoipa::path(put, path = "/msp/technicians/{id}", params(("id" = Id, Path)), request_body = TechnicianGrants, responses((status = NO_CONTENT)))]
 async fn replace_technician_grants(
     caller: Caller,
     Path(id): Path<Id>,
     Json(new): Json<TechnicianGrants>,
 ) -> Result<StatusCode> {
+    if caller.owner.is_token {
+        let detail = "A grant outlasts a token, so this needs a signed-in account.";
+        return Err(Error::refused(StatusCode::FORBIDDEN, "forbidden", detail));
+    }
     technicians::replace_grants(caller.permit_all()?, &caller.actor, id, &new.grants).await?;
     Ok(StatusCode::NO_CONTENT)
 }

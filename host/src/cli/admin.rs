@@ -23,6 +23,9 @@ pub enum TenantCommand {
         /// The address of its first admin
         #[arg(long, value_name = "EMAIL")]
         admin: String,
+        /// The id of the brand that it wears
+        #[arg(long = "brand", value_name = "ID")]
+        brand_id: Option<String>,
         /// Turn the SMTP gateway on for its domains, relaying to this mail server
         #[arg(long, value_name = "HOST:PORT", value_parser = gateway::settings::parse_hop)]
         next_hop: Option<String>,
@@ -47,9 +50,15 @@ impl TenantCommand {
     pub async fn run(self, options: &Options) -> anyhow::Result<()> {
         let node = options.node().await?;
         match self {
-            Self::Create { name, domains, admin, next_hop, mode, json } => {
-                let new =
-                    NewTenant { name, domains, admin: Some(admin.clone()), with_api_token: true, is_sample: false };
+            Self::Create { name, domains, admin, brand_id, next_hop, mode, json } => {
+                let new = NewTenant {
+                    name,
+                    domains,
+                    admin: Some(admin.clone()),
+                    brand_id,
+                    with_api_token: true,
+                    is_sample: false,
+                };
                 let actor = Actor::command_line();
                 let (mut tx, created) = tenants::begin_creating(&node, &actor, new).await?;
                 if let Some(hop) = &next_hop {

@@ -195,7 +195,7 @@ async fn write(tx: &mut TenantTx, actor: &Actor, settings: &Settings) -> Result<
     let text = "INSERT INTO gateways (tenant_id, settings) VALUES ($tenant, $1)
                 ON CONFLICT (tenant_id) DO UPDATE SET settings = $1";
     tx.execute(sql!(text, Json(settings))).await?;
-    claim_domains(tx).await?;
+    claim_domains(tx, Vec::new()).await?;
     tenants::mark_changed(tx).await?;
     actor.record(tx, "gateway.updated", "", json!(settings)).await
 }
@@ -213,19 +213,23 @@ pub async fn set_journal(db: &TenantDb, actor: &Actor, is_wanted: bool) -> Resul
     Ok(tx.commit().await?)
 }
 
-/// Call after a change to the tenant's domains. No tenant can list a domain whose mail another receives.
-pub async fn claim_domains(tx: &mut TenantTx) -> Result<()> {
+/// Call after a change to the tenant's domains. No tenant can add a domain whose mail another receives, or turn its
+/// gateway on while it lists one.
+pub async fn claim_domains(tx: &mut TenantTx, added: Vec<String>) -> Result<()> {
     tx.execute(sql!("DELETE FROM gateway_domains WHERE tenant_id = $tenant")).await?;
+    let saved = tx.column::<Json<Settings>>(sql!("SELECT settings FROM gateways WHERE tenant_id = $tenant")).await?;
+    let is_enabled = saved.iter().any(|settings| settings.is_enabled);
+    let listed = sql!("SELECT domain FROM tenant_domains WHERE tenant_id = $tenant");
+    let domains = if is_enabled { tx.column::<String>(listed).await? } else { added };
     // Row-level security hides the other tenants' rows, so only a failed insert can reveal one.
     let text = "INSERT INTO gateway_domains (domain, tenant_id) VALUES ($1, $tenant) ON CONFLICT DO NOTHING";
-    for domain in tx.column::<String>(sql!("SELECT domain FROM tenant_domains WHERE tenant_id = $tenant")).await? {
+    for domain in domains {
         if tx.execute(sql!(text, domain)).await? == 0 {
             let detail = format!("The gateway already receives the mail of {domain} for another tenant.");
             return Err(Error::conflict("domain_taken", detail));
         }
     }
-    let saved = tx.column::<Json<Settings>>(sql!("SELECT settings FROM gateways WHERE tenant_id = $tenant")).await?;
-    if !saved.iter().any(|settings| settings.is_enabled) {
+    if !is_enabled {
         tx.execute(sql!("DELETE FROM gateway_domains WHERE tenant_id = $tenant")).await?;
     }
     Ok(())

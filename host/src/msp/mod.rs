@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Their ids and names.
-fn customers_of(msp: Id) -> Statement {
+pub fn customers_of(msp: Id) -> Statement {
     sql!("SELECT id, name FROM tenants WHERE managed_by = $1 ORDER BY name_fold", msp)
 }
 

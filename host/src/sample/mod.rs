@@ -60,7 +60,8 @@ pub async fn add_once(node: &Arc<Node>) -> Result<usize> {
 
     let file = Samples::get("tenant.toml").context("the sample has no tenant.toml")?;
     let Organisation { domains, people } = toml::from_slice(&file.data).context("the sample's tenant.toml")?;
-    let new = NewTenant { name: NAME.into(), domains, admin: None, with_api_token: false, is_sample: true };
+    let new =
+        NewTenant { name: NAME.into(), domains, admin: None, brand_id: None, with_api_token: false, is_sample: true };
     let db = node.store.tenant(tenants::create(node, &actor, new).await?.id);
     for person in people {
         directory::save(&db, &actor, None, person.into()).await?;

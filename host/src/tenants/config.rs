@@ -52,9 +52,11 @@ pub(super) async fn replace_domains(tx: &mut TenantTx, typed: &[String]) -> Resu
         return Err(Error::invalid("invalid_domain", format!("A tenant needs 1 to {MAX_DOMAINS} domains.")));
     }
     let domains = typed.iter().map(|domain| address::domain(domain)).collect::<Result<BTreeSet<_>>>()?;
-    tx.execute(sql!("DELETE FROM tenant_domains WHERE tenant_id = $tenant")).await?;
+    let old: Vec<String> =
+        tx.column(sql!("DELETE FROM tenant_domains WHERE tenant_id = $tenant RETURNING domain")).await?;
+    let added: Vec<String> = domains.iter().filter(|&domain| !old.contains(domain)).cloned().collect();
     for domain in domains {
         tx.execute(sql!("INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, $1)", domain)).await?;
     }
-    crate::gateway::settings::claim_domains(tx).await
+    crate::gateway::settings::claim_domains(tx, added).await
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::TenantSummary;
+use super::{Brand, TenantSummary};
 use crate::{
     access::{
         members,
@@ -13,6 +13,7 @@ use crate::{
     },
     app_store::licenses::{self, LicenseType},
     audit::Actor,
+    brands,
     error::Result,
     mailer::{self, Mail},
     msp::technicians,
@@ -43,19 +44,29 @@ fn latest_warning(days_left: u32) -> Option<u32> {
     WARNING_DAYS.into_iter().find(|days| days_left <= *days)
 }
 
+fn label_of(node: &Node, brand: &Brand, app: &str) -> String {
+    let Some(plugin) = node.catalogue.all().iter().find(|plugin| plugin.id() == app) else {
+        return brand.label_of(app).unwrap_or(app).to_owned();
+    };
+    let mut manifest = plugin.manifest().clone();
+    brand.relabel(&mut manifest);
+    manifest.label
+}
+
 /// What has ended or is due a warning, earliest first.
 pub async fn near(node: &Node, tenant: Id, now: Time) -> Result<Vec<Expiry>> {
     let db = node.store.tenant(tenant);
     let trial: Vec<Option<Time>> = db.column(sql!("SELECT trial_ends_at FROM tenants WHERE id = $tenant")).await?;
     let mut licenses = licenses::all(&db).await?;
-    licenses.retain(|_, license| license.license_type != LicenseType::ContactSupport);
+    let brand = brands::assigned_to(&db).await?;
+    licenses.retain(|app, license| license.license_type != LicenseType::ContactSupport && !brand.hides(app));
     let licensed = licenses.into_iter().map(|(app, license)| (Some(app), license.expiry));
     let describe = |(app_id, ends_at): (Option<String>, Option<Time>)| {
         let (ends_at, days_left) = (ends_at?, days_left(ends_at?, now));
-        let what = app_id.as_ref().map_or("The trial".to_owned(), |app| {
-            let built_in = node.catalogue.all().iter().find(|plugin| plugin.id() == app);
-            format!("The licence for {}", built_in.map_or(app, |plugin| &plugin.manifest().label))
-        });
+        let what = match &app_id {
+            Some(app) => format!("The licence for {}", label_of(node, &brand, app)),
+            None => "The trial".to_owned(),
+        };
         let summary = match days_left {
             0 => format!("{what} has ended"),
             1 => format!("{what} ends within a day"),

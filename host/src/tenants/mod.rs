@@ -21,7 +21,7 @@ use utoipa::ToSchema;
 use crate::{
     access::{api_tokens, invitations, roles},
     audit::Actor,
-    brands::OwnStyle,
+    brands::{self, OwnStyle},
     error::{Error, Result, found},
     node::Node,
     plugins, settings,
@@ -44,6 +44,8 @@ pub struct NewTenant {
     pub domains: Vec<String>,
     /// The address of its first admin, if that is someone other than the operator.
     pub admin: Option<String>,
+    /// The default brand when left out.
+    pub brand_id: Option<String>,
     /// Whether to issue an admin's API token too.
     #[serde(default)]
     pub with_api_token: bool,
@@ -69,19 +71,25 @@ pub async fn create(node: &Node, actor: &Actor, new: NewTenant) -> Result<Create
 /// Leaves the transaction open, so that a tenant is set up whole or not at all.
 pub async fn begin_creating(node: &Node, actor: &Actor, new: NewTenant) -> Result<(TenantTx, CreatedTenant)> {
     let (id, name) = (Id::generate(), checked_name(&new.name)?);
-    let base_url = settings::base_url(&node.store.deployment()).await?;
-    let mut tx = node.store.deployment().begin().await?;
+    let (db, brand_id) = (node.store.deployment(), new.brand_id.as_deref().unwrap_or(brands::DEFAULT_ID));
+    if brands::find(&db, brand_id).await?.is_none() {
+        return Err(Error::invalid("unknown_brand", format!("There is no brand {brand_id:?}.")));
+    }
+    let public_url = settings::base_url(&db).await?;
+    let base_url = brands::load(&db, brand_id).await?.url(&public_url);
+    let mut tx = db.begin().await?;
     let added = tx
         .execute(sql!(
-            "INSERT INTO tenants (id, name, name_fold, is_sample, flags, brand, revision, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, 1, $7) ON CONFLICT DO NOTHING",
+            "INSERT INTO tenants (id, name, name_fold, is_sample, flags, brand, revision, created_at, brand_id)
+             VALUES ($1, $2, $3, $4, $5, $6, 1, $7, $8) ON CONFLICT DO NOTHING",
             id,
             name,
             fold(&name),
             new.is_sample,
             Json(Flags::default()),
             Json(OwnStyle::default()),
-            Time::now()
+            Time::now(),
+            brand_id
         ))
         .await?;
     if added == 0 {
@@ -124,6 +132,12 @@ pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary, is_force
     let mut tx = tx.enter(tenant.id).await?;
     let lost = holdings::check(&mut tx, &tenant.name, is_forced || tenant.is_sample).await?;
     let mut tx = tx.leave().await?;
+    tx.execute(sql!(
+        "DELETE FROM accounts WHERE NOT is_operator AND id IN (SELECT account_id FROM memberships WHERE tenant_id = $1)
+         AND id NOT IN (SELECT account_id FROM memberships WHERE tenant_id <> $1)",
+        tenant.id
+    ))
+    .await?;
     found(tx.execute(sql!("DELETE FROM tenants WHERE id = $1", tenant.id)).await?, "tenant")?;
     actor.record_for_operators(&mut tx, "tenant.deleted", &tenant.name, json!(lost)).await?;
     tx.commit().await?;

@@ -92,7 +92,6 @@ impl Fixtures {
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
             ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
             ("blocks", crate::console::plant_shared_block(app, MARK).await),
-            ("technicians", members["members"][0]["id"].clone()),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),

@@ -23,6 +23,7 @@ import { EventTenants } from '../events/useTriage';
 import { Page } from '../layout/Page';
 import { useUrlState } from '../lib/useUrlState';
 import { tenantPath, useTenantQuery } from '../tenant/context';
+import { LeftOut } from './LeftOut';
 import { useCustomers } from './useCustomers';
 
 interface QueueProps {
@@ -112,6 +113,7 @@ export default function EventsPage() {
       <PageHeader title="Shared queue" actions={chooseTenant} />
       <QueueViews counts={query.data?.counts} me={me} />
       <QueueFilters />
+      <LeftOut tenants={query.data?.left_out} />
       <Surface>
         <QueryBoundary query={query} lines={8}>
           {(page) => <Queue key={search} page={page} me={me} stale={query.isPlaceholderData} />}

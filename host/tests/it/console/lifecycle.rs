@@ -21,7 +21,8 @@ on_both_databases! {
         let link = relay.wait_for_count(1).await[0].links()[0].clone();
         let token = json!({ "token": link.split_once('#').unwrap().1 });
         let dana = app.visitor.in_session(&app.visitor.post("/portal/link/confirm", token).await);
-        let shared = acme.post(&format!("/entity/email/{}/link", acme.add(mail("Shared")).await), json!({})).await.ok();
+        let imported = acme.add(mail("Shared")).await;
+        let shared = acme.post(&format!("/entity/email/{imported}/link"), json!({})).await.ok();
         let shared = format!("/{}", shared["link"].as_str().unwrap());
 
         // Neither the end of a trial nor a suspension may stop what follows.
@@ -75,9 +76,20 @@ on_both_databases! {
         next_hop.refuse("*", "451 4.3.0 Later");
         send(mail("Stuck")).await;
         reaches(0, 1, 1).await;
-        assert!(operator.delete("/tenants/acme").await.refused(409, "tenant_holds_mail").contains("undelivered emails: 1,"));
+        let half_moved = "UPDATE email_copies SET receipt = '{}' WHERE tenant_id = $tenant AND email_id = $1";
+        acme.db.execute(sql!(half_moved, imported.parse::<postern_store::Id>().unwrap())).await.unwrap();
+        let detail = operator.delete("/tenants/acme").await.refused(409, "tenant_holds_mail");
+        assert!(detail.contains("held emails: 1, undelivered emails: 1,"), "{detail}");
         operator.delete("/tenants/acme?force=true").await.ok();
         assert_eq!(each(&operator.get("/tenants").await.ok()["tenants"], "/name"), ["globex"]);
+        let accounts: Vec<String> = app.node.store.deployment().column(sql!("SELECT email FROM accounts")).await.unwrap();
+        assert_eq!(accounts, ["op@host.example"]);
+
+        let branded = |brand: &str| json!({ "name": "initech", "domains": ["initech.example"], "brand_id": brand });
+        operator.post("/tenants", branded("none")).await.refused(422, "unknown_brand");
+        operator.post("/tenants", branded("larkmoor")).await.ok();
+        let brand = within(&operator, "initech").get("/deployment_config").await.ok()["brand_name"].take();
+        assert!(brand.as_str().unwrap().contains("Larkmoor"), "{brand}");
     }
 }
 

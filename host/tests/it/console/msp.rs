@@ -76,6 +76,10 @@ on_both_databases! {
             client.put("/tenant", client.get("/tenant").await.ok()).await.refused(403, "forbidden");
         }
         in_acme.put("/deployment_config/training", json!({})).await.ok();
+        let token = boss.post("/tokens", json!({ "name": "Script", "role_id": "admin" })).await.ok()["token"].take();
+        let script = app.visitor.with_header("authorization", &format!("Bearer {}", token.as_str().unwrap()));
+        grant(&script, &["acme", "globex"]).await.refused(403, "forbidden");
+        grant(&app.accept(&app.globex.setup_url).await, &["globex"]).await.refused(409, "not_an_msp");
         grant(&boss, &["msp"]).await.refused(422, "unknown_customer");
 
         grant(&within(&operator, "msp"), &["acme", "globex"]).await.ok();
@@ -95,9 +99,32 @@ on_both_databases! {
         assert_eq!(actors_of(acme, "technician.granted").await, ["technician boss@msp.example"]);
         assert_eq!(each(&acme.get("/technicians").await.ok()["technicians"], "/email"), [TECHNICIAN]);
 
+        let deployment = app.node.store.deployment();
+        let msp = postern::tenants::find(&deployment, "msp").await.unwrap().id;
+        let require_totp = async |tenant: Id, is_required: bool| {
+            let text = "INSERT INTO sign_in_requirements (tenant_id, requires_totp, requires_sso) VALUES ($tenant, $1, FALSE)
+                        ON CONFLICT (tenant_id) DO UPDATE SET requires_totp = $1";
+            app.node.store.tenant(tenant).execute(sql!(text, is_required)).await.unwrap();
+        };
+        require_totp(app.globex.id, true).await;
+        let left_out = technician.get("/msp/events").await.ok()["left_out"].take();
+        assert_eq!((each(&left_out, "/tenant"), each(&left_out, "/code")), (vec!["globex"], vec!["totp_required"]));
+        require_totp(app.globex.id, false).await;
+        require_totp(msp, true).await;
+        in_acme.get("/events").await.refused(403, "totp_required");
+        require_totp(msp, false).await;
+        // Only the MSP's own identity provider vouches for its technicians.
+        for (provider, status) in [(Some(msp), 200), (Some(app.globex.id), 404), (None, 200)] {
+            let text = "UPDATE sessions SET provider_tenant = $1 WHERE account_id = $2";
+            deployment.execute(sql!(text, provider, id.parse::<Id>().unwrap())).await.unwrap();
+            assert_eq!(in_acme.get("/events").await.status, status);
+        }
+
         // Access ends with the MSP's suspension, the customer's leaving, and the technician's.
         operator.put("/tenants/msp/suspension", json!({ "is_suspended": true })).await.ok();
-        in_acme.get("/events").await.refused(404, "not_found");
+        in_acme.get("/events").await.refused(403, "tenant_suspended");
+        let owner = postern::access::owner::Owner { id: id.parse().unwrap(), name: TECHNICIAN.into(), is_token: false };
+        assert!(owner.rights(&acme.db, &[]).await.is_ok(), "what they have scheduled goes on");
         operator.put("/tenants/msp/suspension", json!({ "is_suspended": false })).await.ok();
         for managed_by in [Value::Null, json!("msp")] {
             change_plan(&operator, "globex", json!({ "managed_by": managed_by })).await.ok();

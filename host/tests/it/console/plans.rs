@@ -57,6 +57,9 @@ on_both_databases! {
         assert!(last.starts_with("acme: The licence for ") && last.ends_with(" ends in 5 days"), "{last}");
         let stages = ["ends in 30 days", "ends in 6 days", "ends within a day", "has ended"];
         assert_eq!(subjects, stages.map(|stage| format!("acme: The trial {stage}")));
+        let notified = sql!("SELECT title FROM notifications WHERE tenant_id = $tenant AND kind = 'expiry' ORDER BY id");
+        let titles: Vec<String> = acme.db.column(notified).await.unwrap();
+        assert_eq!((titles.len(), titles[3].as_str()), (5, "The trial has ended"));
         assert!(acme.db.column::<String>(sql!(text, "analyst@acme.example")).await.unwrap().is_empty());
         assert_eq!(acme.get("/deployment_config").await.ok()["expiries"][0]["days_left"], 5);
 

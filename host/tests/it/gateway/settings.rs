@@ -20,6 +20,7 @@ on_both_databases! {
         operator.put("/tenants/acme/domains", json!({ "domains": ["shared.example"] })).await.ok();
         let shared = operator.get("/tenants/acme").await.ok()["shared_domains"].take();
         assert_eq!(shared, json!([{ "domain": "shared.example", "tenant": "globex" }]));
+        set_domains(globex, json!(["globex.example", "shared.example"])).await.ok();
         globex.change_gateway(json!({ "is_enabled": true })).await.refused(409, "domain_taken");
         assert_reply(scene.offer(STRANGER, ROBIN, DANA).await, "554 5.7.1");
         assert_reply(scene.offer(STRANGER, ROBIN, "dana@shared.example").await, "250");

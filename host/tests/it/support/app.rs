@@ -131,7 +131,8 @@ impl TestApp {
 impl TestTenant {
     async fn create(node: &Node, visitor: &Client, name: &'static str) -> Self {
         let (domains, admin) = (vec![format!("{name}.example")], Some(format!("first@{name}.example")));
-        let new = NewTenant { name: name.into(), domains, admin, with_api_token: true, is_sample: false };
+        let new =
+            NewTenant { name: name.into(), domains, admin, brand_id: None, with_api_token: true, is_sample: false };
         let created = tenants::create(node, &Actor::system(), new).await.unwrap();
         let client = visitor.with_header("authorization", &format!("Bearer {}", created.api_token.unwrap()));
         Self { id: created.id, name, db: node.store.tenant(created.id), setup_url: created.setup_url.unwrap(), client }
