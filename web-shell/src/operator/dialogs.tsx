@@ -1,4 +1,13 @@
-import { CheckboxField, FormDialog, Text, TextField, type FormValues } from '@postern/ui';
+import {
+  CheckboxField,
+  FormDialog,
+  FormField,
+  QueryBoundary,
+  Select,
+  Text,
+  TextField,
+  type FormValues,
+} from '@postern/ui';
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import { globalApi, unwrap } from '../api/client';
@@ -7,16 +16,38 @@ import { queryClient } from '../api/queryClient';
 import { refreshSession } from '../auth/session';
 import { InvitationLink } from '../lib/InvitationLink';
 import { splitList } from '../lib/splitList';
+import { useBrands } from './brands/useBrands';
 
 export const refreshOperator = () =>
   Promise.all([refreshSession(), queryClient.invalidateQueries({ queryKey: ['operator'] })]);
+
+function BrandField() {
+  return (
+    <QueryBoundary query={useBrands()} lines={1}>
+      {({ brands }) => (
+        <FormField label="Brand">
+          <Select
+            name="brand"
+            size="sm"
+            options={brands.map(({ id, definition }) => ({ value: id, label: definition.name }))}
+          />
+        </FormField>
+      )}
+    </QueryBoundary>
+  );
+}
 
 export function NewTenantDialog({ onClose }: { onClose: () => void }) {
   const create = useMutation({
     mutationFn: (value: FormValues) =>
       unwrap(
         globalApi.POST('/api/v1/tenants', {
-          body: { name: value('name'), domains: splitList(value('domains')), admin: value('admin').trim() || null },
+          body: {
+            name: value('name'),
+            domains: splitList(value('domains')),
+            admin: value('admin').trim() || null,
+            brand_id: value('brand') || null,
+          },
         }),
       ),
     onSuccess: async ({ setup_url }) => {
@@ -58,6 +89,7 @@ export function NewTenantDialog({ onClose }: { onClose: () => void }) {
         help="Leave it empty to run the tenant yourself."
         autoComplete="off"
       />
+      <BrandField />
     </FormDialog>
   );
 }
