@@ -66,11 +66,6 @@ impl Fixtures {
         acme.catch_up().await;
         let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
         let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
-        // Both admins will save this domain, which neither could add after the other.
-        for tenant in [acme, &app.globex] {
-            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
-            tenant.db.execute(sql!(text)).await.unwrap();
-        }
         let webhook = acme.post("/webhooks", json!({ "name": MARK, "url": "https://siem.example/" })).await.ok();
         let tested = acme.post(&format!("/webhooks/{}/test", webhook["id"].as_str().unwrap()), Value::Null).await.ok();
         let by_collection = vec![
@@ -97,12 +92,16 @@ impl Fixtures {
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
             ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
             ("blocks", crate::console::plant_shared_block(app, MARK).await),
-            ("technicians", members["members"][0]["id"].clone()),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),
             ("directory", acme.post("/directory", json!({ "name": MARK, "email": address })).await.ok()["id"].clone()),
         ];
+        // Both admins will save this domain, which neither could add after the other.
+        for tenant in [acme, &app.globex] {
+            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
+            tenant.db.execute(sql!(text)).await.unwrap();
+        }
         Self { email: email.into(), file, by_collection, relay_port: 0 }
     }
 
