@@ -15,6 +15,7 @@ use crate::{
 
 /// A campaign is announced once in this time, unless it turns graver.
 const QUIET: Duration = Duration::from_secs(24 * 3600);
+const BUSY_WAIT: Duration = Duration::from_millis(250);
 const MAX_LISTED: usize = 20;
 
 pub(super) async fn consider(tx: &mut TenantTx, event: Id, severity: i64, state: State) -> Result<()> {
@@ -53,6 +54,16 @@ async fn mark(tx: &mut TenantTx, event: Id, alerts: &settings::AlertSettings) ->
     Ok(())
 }
 
+/// Locks the settings, then the marked events, or gives `false`. Whoever holds one of those events may be waiting for
+/// the settings, so waiting for them in turn would deadlock.
+async fn lock_marked(tx: &mut TenantTx) -> Result<bool> {
+    tx.execute(sql!("UPDATE event_settings SET last_alert_at = last_alert_at WHERE tenant_id = $tenant")).await?;
+    let locked: Vec<Id> =
+        tx.column(sql!("SELECT id FROM events WHERE tenant_id = $tenant AND needs_alert $skip_locked")).await?;
+    let marked: i64 = tx.scalar(sql!("SELECT COUNT(*) FROM events WHERE tenant_id = $tenant AND needs_alert")).await?;
+    Ok(locked.len() as i64 == marked)
+}
+
 #[derive(Serialize, Deserialize)]
 struct AlertJob {}
 
@@ -66,6 +77,9 @@ impl Job for AlertJob {
         let name = percent_encoding::utf8_percent_encode(&tenant.name, percent_encoding::NON_ALPHANUMERIC).to_string();
         let queue_url = format!("{}/t/{name}/events", crate::settings::base_url(&db.deployment()).await?);
         let (mut tx, now) = (db.begin().await?, Time::now());
+        if !lock_marked(&mut tx).await? {
+            return jobs::enqueue_after(&mut tx, &self, Priority::Notice, BUSY_WAIT).await.map(|()| tx);
+        }
         let text = "UPDATE event_settings SET is_alert_queued = FALSE, last_alert_at = $1 WHERE tenant_id = $tenant";
         tx.execute(sql!(text, now)).await?;
 
