@@ -34,8 +34,8 @@ struct RelayStatus {
 
 /// Whether Postern can send mail
 #[utoipa::path(get, path = "/relay", responses((status = OK, body = RelayStatus)))]
-async fn relay_status(caller: Caller) -> Result<Json<RelayStatus>> {
-    let db = caller.permit(Permission::ReadEntities)?.deployment();
+async fn relay_status(_: Caller, node: State) -> Result<Json<RelayStatus>> {
+    let db = node.store.deployment();
     Ok(Json(RelayStatus { is_set: relay::has_relay(&db).await? }))
 }
 
