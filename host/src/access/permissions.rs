@@ -28,7 +28,7 @@ pub fn describe(permission: Permission) -> PermissionInfo {
         Import => (MAIL, "Upload mail, files and sign-in exports", &[]),
         Rescan => (MAIL, "Scan again", &[ReadEntities]),
         Share => (MAIL, "Make links that show a summary without signing in", &[ReadEntities]),
-        Quarantine => (MAIL, "Quarantine and release, stop sharing, and end users' sessions", &[ReadEntities]),
+        Quarantine => (MAIL, "Quarantine and release, stop sharing, and sign users out of apps", &[ReadEntities]),
         Tag => (MAIL, "Add and remove tags", &[ReadEntities]),
         ReadContent => (CONTENT, "Read and search bodies, raw headers, links and findings' evidence", &[ReadEntities]),
         Download => (CONTENT, "Download original emails and files", &[ReadEntities, ReadContent]),

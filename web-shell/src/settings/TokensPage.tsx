@@ -29,7 +29,7 @@ export default function TokensPage() {
     { id: 'name', header: 'Name', cell: (token) => <Untrusted truncate>{token.name}</Untrusted> },
     {
       id: 'role',
-      header: 'May',
+      header: 'Role',
       cell: (token) => (
         <>
           <Untrusted truncate>{nameOf(token.role_id)}</Untrusted>

@@ -96,7 +96,7 @@ export function Deliveries({ id }: { id: string }) {
     },
     { id: 'attempts', header: 'Attempts', width: '5.5rem', cell: ({ attempts }) => attempts },
     { id: 'outcome', header: 'Last attempt', cell: (delivery) => <Outcome delivery={delivery} /> },
-    { id: 'actions', header: '', width: '9.5rem', align: 'end', cell: (delivery) => <Actions delivery={delivery} /> },
+    { id: 'actions', header: '', width: '11rem', align: 'end', cell: (delivery) => <Actions delivery={delivery} /> },
   ];
   const choice = (
     <Select
