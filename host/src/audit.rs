@@ -12,11 +12,15 @@ words! {
         Operator = "operator",
         Admin = "admin",
         Analyst = "analyst",
+        /// A member of the MSP that manages the tenant.
+        Technician = "technician",
         EndUser = "end_user",
         ApiToken = "api_token",
         CommandLine = "command_line",
         /// Someone who is not, or not yet, signed in to a tenant.
         Visitor = "visitor",
+        /// The service that holds the mail.
+        Provider = "provider",
         System = "system",
     }
 }
@@ -40,11 +44,11 @@ impl Actor {
     }
 
     pub fn command_line() -> Self {
-        Self::new(ActorKind::CommandLine, std::env::var("USER").unwrap_or_else(|_| "postern".into()))
+        Self::new(ActorKind::CommandLine, std::env::var("USER").unwrap_or_else(|_| "unknown".into()))
     }
 
     pub fn system() -> Self {
-        Self::new(ActorKind::System, "postern")
+        Self::new(ActorKind::System, "system")
     }
 
     pub async fn record(&self, tx: &mut TenantTx, action: &str, target: &str, details: Value) -> Result<()> {
@@ -59,6 +63,20 @@ impl Actor {
         let mut tx = db.begin().await?;
         self.record(&mut tx, action, target, details).await?;
         Ok(tx.commit().await?)
+    }
+
+    /// For a change that concerns several tenants: records it in one of them, and hands the transaction back.
+    pub async fn record_in(
+        &self,
+        tx: DeploymentTx,
+        tenant: Id,
+        action: &str,
+        target: &str,
+        details: Value,
+    ) -> Result<DeploymentTx> {
+        let mut tx = tx.enter(tenant).await?;
+        self.record(&mut tx, action, target, details).await?;
+        Ok(tx.leave().await?)
     }
 
     /// For what belongs to no tenant, or must outlive one.

@@ -25,6 +25,7 @@ async fn run_once(node: &Node) -> Result<()> {
     db.execute(sql!("DELETE FROM invitations WHERE expires_at < $1", now)).await?;
     db.execute(sql!("DELETE FROM sign_in_attempts WHERE expires_at < $1", now)).await?;
     for tenant in tenants::list(&db).await? {
+        tenants::expiry::warn_of_due(node, &tenant, now).await?;
         blobs::sweep(&node.store.tenant(tenant.id), ORPHAN_GRACE).await?;
         crate::dashboards::tallies::merge(&node.store.tenant(tenant.id)).await?;
         crate::notifications::sweep(&node.store.tenant(tenant.id), now).await?;
@@ -32,6 +33,10 @@ async fn run_once(node: &Node) -> Result<()> {
         crate::tasks::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::exports::runs::sweep(&node.store.tenant(tenant.id), now).await?;
         crate::query::saved::purge_marked(&node.store.tenant(tenant.id)).await?;
+        // One tenant's failure must not keep the others' data past its time.
+        if let Err(error) = crate::retention::run(&node.store, tenant.id, now).await {
+            tracing::warn!("retention failed for the tenant {}: {error}", tenant.name);
+        }
     }
-    Ok(())
+    Ok(node.store.give_back_space().await?)
 }

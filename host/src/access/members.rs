@@ -34,6 +34,7 @@ pub struct Access {
     pub is_sample: bool,
     #[serde(flatten)]
     pub role: TenantRole,
+    pub standing: super::standing::Standing,
 }
 
 /// Real tenants first. An operator is an admin of every tenant.
@@ -52,9 +53,9 @@ pub async fn access_of(db: &DeploymentDb, account: &Account) -> Result<Vec<Acces
             Some(id) => tenant_roles::find(db, tenant_id, &id).await?,
             None => roles::ADMIN.into(),
         };
-        open.push(Access { tenant_id, name, is_sample, role });
+        open.push(Access { tenant_id, name, is_sample, role, standing: Default::default() });
     }
-    Ok(open)
+    super::standing::complete(db, account, open).await
 }
 
 pub async fn list(db: &TenantDb) -> Result<Vec<Member>> {

@@ -21,6 +21,7 @@ const MAX_ROLES: i64 = 100;
 const USES: &str = "
     SELECT 'members', COUNT(*) FROM memberships WHERE tenant_id = $tenant AND role_id = $1
     UNION ALL SELECT 'invitations', COUNT(*) FROM invitations WHERE tenant_id = $tenant AND role_id = $1 AND expires_at > $2
+    UNION ALL SELECT 'single sign-on', COUNT(*) FROM sso_providers WHERE tenant_id = $tenant AND role_id = $1
     UNION ALL SELECT 'API tokens', COUNT(*) FROM api_tokens WHERE tenant_id = $tenant AND role_id = $1";
 
 #[derive(Debug, Clone, Serialize, ToSchema)]

@@ -63,7 +63,7 @@ async fn create_link(
     let expires_at = Time::now() + Duration::from_hours(hours);
     caller.actor.record_alone(db, "entity.shared", &entity.to_string(), json!({ "expires_at": expires_at })).await?;
     let link = Link { tenant: caller.tenant.id, entity, expires_at }.sign(&node.key);
-    let url = format!("{}/shared/{link}", settings::base_url(&node.store.deployment()).await?);
+    let url = format!("{}/shared/{link}", caller.tenant.config.brand.url(&settings::base_url(&db.deployment()).await?));
     Ok(Json(SignedLink { link, url, expires_at }))
 }
 
@@ -94,6 +94,7 @@ async fn open_link(
         return Err(Error::refused(StatusCode::GONE, "link_expired", "This link has expired. Ask for a new one."));
     }
     let (tenant, db) = (node.tenant(link.tenant).await?, node.store.tenant(link.tenant));
+    tenant.admit(crate::audit::ActorKind::Visitor)?;
     let mut entity =
         profile(&db, &tenant.config.flags, entities::find(&db, link.entity).await?.entity_type, link.entity).await?;
     match &mut entity {

@@ -1,6 +1,12 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
+mod account;
+mod addresses;
 mod admin;
+mod bucket;
+mod config_file;
+mod data;
+mod doctor;
 mod gateway;
 mod geoip;
 mod import;
@@ -10,15 +16,17 @@ mod options;
 mod plugin;
 mod scan;
 mod serve;
+mod tenants;
 mod terminal;
+mod web;
 
-use std::{io::IsTerminal, process::ExitCode};
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use postern_sandbox::worker;
-use tracing_subscriber::EnvFilter;
 
 use self::options::Options;
+use crate::monitoring::logs::LogFlags;
 
 /// A self-hostable security portal for email and cloud apps
 #[derive(Parser)]
@@ -26,6 +34,11 @@ use self::options::Options;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// A TOML file of settings, named like the flags; variables and flags override it
+    #[arg(long = "config", global = true, env = config_file::VARIABLE, value_name = "FILE")]
+    _config: Option<PathBuf>,
+    #[command(flatten)]
+    log: LogFlags,
     #[command(flatten)]
     options: Options,
 }
@@ -46,12 +59,19 @@ enum Command {
     /// Manage the accounts that run this deployment
     #[command(subcommand)]
     Operator(admin::OperatorCommand),
+    /// Help someone back into their account
+    #[command(subcommand)]
+    Account(account::AccountCommand),
     /// Manage the database that locates logins
     #[command(subcommand)]
     Geoip(geoip::GeoipCommand),
+    #[command(flatten)]
+    Data(data::DataCommand),
     /// Work on plugins
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
+    /// Check this deployment, and say what to mend
+    Doctor(doctor::Doctor),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -62,7 +82,7 @@ pub fn main() -> ExitCode {
         // Before anything else: a worker gets no runtime, no settings and no database.
         worker::run(&arguments.next().unwrap_or_default().to_string_lossy()).map(|()| ExitCode::SUCCESS)
     } else {
-        run(Cli::parse())
+        config_file::apply(&Cli::command()).and_then(|()| run(Cli::parse()))
     };
     outcome.unwrap_or_else(|error| {
         // `postern scan … | head` is no failure.
@@ -75,13 +95,8 @@ pub fn main() -> ExitCode {
 }
 
 #[tokio::main]
-async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
-    let filter = EnvFilter::try_from_env("POSTERN_LOG").unwrap_or_else(|_| "warn".into());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
+async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode> {
+    log.start();
     let is_complete = match command {
         Command::Serve(serve) => serve.run(&options).await.map(|()| true)?,
         Command::Scan(scan) => scan.run(&options).await?,
@@ -89,8 +104,11 @@ async fn run(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
         Command::Learn(learn) => learn.run(&options).await?,
         Command::Tenant(tenant) => tenant.run(&options).await.map(|()| true)?,
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
+        Command::Account(account) => account.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
+        Command::Data(data) => data.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
+        Command::Doctor(doctor) => doctor.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,
     };
     Ok(if is_complete { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -6,12 +6,13 @@ use std::{
 };
 
 use postern_plugin_sdk::Direction;
-use postern_registry::Tool;
+use postern_registry::{Manifest, Tool};
 use postern_store::{Id, Json, sql};
 
-use super::{Brand, Flags, TenantConfig};
+use super::{Flags, TenantConfig, terms::Terms, training::TrainingConfig};
 use crate::{
     address,
+    brands::{self, OwnStyle},
     cache::Cache,
     connections::{self, Configured},
     directory::Directory,
@@ -37,7 +38,9 @@ pub struct TenantContext {
     pub directory: Directory,
     pub gateway: Gateway,
     pub link_keys: LinkKeys,
-    /// The enabled plugins.
+    /// The sources inside the host, as its brand labels them.
+    pub host_apps: Vec<Manifest>,
+    /// The enabled plugins, as its brand labels them.
     pub plugins: Vec<Arc<Plugin>>,
     /// By plugin id. An engine without one has its defaults.
     pub engine_connections: HashMap<String, Arc<Configured>>,
@@ -49,6 +52,8 @@ pub struct TenantContext {
     /// Where its people forward what they suspect.
     pub report_address: Option<String>,
     pub policies: Policies,
+    pub terms: Terms,
+    pub training: TrainingConfig,
 }
 
 impl TenantContext {
@@ -60,6 +65,7 @@ impl TenantContext {
             name: String::new(),
             is_sample: false,
             revision: 0,
+            host_apps: config.brand.host_apps(),
             config,
             directory,
             gateway: Gateway::default(),
@@ -71,6 +77,8 @@ impl TenantContext {
             policies: Policies::default(),
             partners: PartnerCache::default(),
             report_address: None,
+            terms: Terms::default(),
+            training: TrainingConfig::default(),
         }
     }
 
@@ -125,7 +133,7 @@ impl TenantContext {
     }
 }
 
-type TenantRow = (String, bool, i64, Json<Flags>, Json<Brand>, Json<Vec<String>>);
+type TenantRow = (String, bool, i64, Json<Flags>, Json<OwnStyle>, Json<Vec<String>>);
 
 #[derive(Default)]
 pub struct ContextCache {
@@ -142,7 +150,7 @@ impl ContextCache {
                 "SELECT name, is_sample, revision, flags, brand, trusted_hops FROM tenants WHERE id = $tenant"
             ))
             .await?;
-        let Some((name, is_sample, revision, Json(flags), Json(brand), Json(trusted_hops))) = row else {
+        let Some((name, is_sample, revision, Json(flags), Json(own_style), Json(trusted_hops))) = row else {
             self.entries().remove(&id);
             return Err(Error::not_found("tenant"));
         };
@@ -154,18 +162,20 @@ impl ContextCache {
         if let Some(cached) = cached() {
             return Ok(cached);
         }
-        let domains =
-            db.column(sql!("SELECT domain FROM tenant_domains WHERE tenant_id = $tenant ORDER BY domain")).await?;
-        let plugins = plugins::apps::enabled(node, &db).await?;
+        let domains = super::domains::list(&db).await?;
+        let brand = brands::assigned_to(&db).await?.restyled(own_style);
+        let enabled = plugins::apps::enabled(node, &db).await?;
+        let plugins = Vec::from_iter(enabled.iter().filter_map(|plugin| brand.dress(plugin)));
         let mut exceptions: HashMap<_, Vec<_>> = HashMap::new();
         for exception in exceptions::list(&db).await? {
             exceptions.entry(exception.tool.clone()).or_default().push(exception);
         }
-        let context = Arc::new(TenantContext {
+        let mut context = TenantContext {
             id,
             name,
             is_sample,
             revision,
+            host_apps: brand.host_apps(),
             config: TenantConfig { domains, trusted_hops, flags, brand },
             directory: Directory::read(&db).await?,
             gateway: Gateway::read(&db).await?,
@@ -176,8 +186,12 @@ impl ContextCache {
             policies: Policies::read(&db).await?,
             partners: PartnerCache::default(),
             report_address: crate::events::settings::read(&db).await?.report_address,
+            terms: Terms::read(&db.deployment(), id).await?,
+            training: TrainingConfig::read(&db).await?,
             plugins,
-        });
+        };
+        crate::msp::blocks::join_exceptions(node, &mut context).await?;
+        let context = Arc::new(context);
         self.entries().insert(id, context.clone());
         Ok(context)
     }

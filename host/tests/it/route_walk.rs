@@ -66,6 +66,11 @@ impl Fixtures {
         acme.catch_up().await;
         let text = "SELECT id, entry_id FROM app_accounts WHERE tenant_id = $tenant ORDER BY kind DESC";
         let accounts: Vec<(Id, Id)> = acme.db.all(sql!(text)).await.unwrap();
+        // Both admins will save this domain, which neither could add after the other.
+        for tenant in [acme, &app.globex] {
+            let text = "INSERT INTO tenant_domains (tenant_id, domain) VALUES ($tenant, 'other.example')";
+            tenant.db.execute(sql!(text)).await.unwrap();
+        }
         let webhook = acme.post("/webhooks", json!({ "name": MARK, "url": "https://siem.example/" })).await.ok();
         let tested = acme.post(&format!("/webhooks/{}/test", webhook["id"].as_str().unwrap()), Value::Null).await.ok();
         let by_collection = vec![
@@ -91,6 +96,8 @@ impl Fixtures {
             ("exceptions", acme.post("/tools/relay/exceptions", exception).await.ok()["ids"][0].clone()),
             ("restore-requests", crate::end_users::plant_request(acme, &email).await),
             ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
+            ("blocks", crate::console::plant_shared_block(app, MARK).await),
+            ("technicians", members["members"][0]["id"].clone()),
             ("members", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),
@@ -135,6 +142,7 @@ impl Fixtures {
             "app" => "import".into(),
             "type" => "email".into(),
             "name" if path.starts_with("/api/v1/tenants/") => "acme".into(),
+            "name" if path.ends_with("/{name}/export") => "acme".into(),
             "email" => format!("new-{}@example.com", path.len()).into(),
             "domains" => json!(["other.example"]),
             _ => return None,
@@ -284,7 +292,7 @@ async fn each_route_serves_only_its_tenant_and_those_with_its_permissions() {
             }
 
             // Without an engine, acme's email is not known to be harmless.
-            let route = Route { uri: format!("{}&confirm=true", route.uri), ..route };
+            let route = Route { uri: format!("{}&confirm=true&force=true", route.uri), ..route };
             let names_acmes = fixtures.ids().any(|id| route.uri.contains(id) || route.body.1.contains(id));
             let (as_globex, as_intruder) = (route.call(&app.globex).await, route.call(&intruder).await);
             let (let_in, kept_out): (Vec<_>, Vec<_>) = callers.for_route(needs).into_iter().partition(|one| one.2);

@@ -1,6 +1,7 @@
 import { createBrowserRouter, Outlet, ScrollRestoration, type RouteObject } from 'react-router';
 import { RequireSession } from '../auth/RequireSession';
 import { Frame } from '../layout/Frame';
+import { MSP_SCREENS } from '../msp/screens';
 import { BrandProvider } from './brand';
 import { Crash } from './Crash';
 import { RequireOperator, RequirePermission, RequireTenant } from './guards';
@@ -16,6 +17,9 @@ const lazy = ({ path, load }: Screen): RouteObject => ({
 const entrance: RouteObject[] = [
   lazy({ path: 'sign-in', load: () => import('../auth/SignInPage') }),
   lazy({ path: 'setup', load: () => import('../auth/SetupPage') }),
+  lazy({ path: 'forgot', load: () => import('../auth/ForgotPage') }),
+  lazy({ path: 'reset', load: () => import('../auth/ResetPage') }),
+  lazy({ path: 'sso', load: () => import('../auth/SsoPage') }),
 ];
 
 const framed: RouteObject[] = [
@@ -35,6 +39,7 @@ const framed: RouteObject[] = [
         element: <RequirePermission permission={screen.permission} />,
         children: [lazy(screen)],
       })),
+      ...MSP_SCREENS.map(lazy),
       { path: '*', element: <NotFound /> },
     ],
   },

@@ -11,10 +11,11 @@ import { Bell } from './Bell';
 import { Logo } from './Logo';
 import { SampleBanner } from './SampleBanner';
 import { Sidebar } from './Sidebar';
+import { StandingBanner } from './StandingBanner';
 
 /** The navigation around every signed-in page. */
 export function Frame() {
-  const { tenants } = useSession();
+  const { account, tenants } = useSession();
   const named = useParams().tenant?.toLowerCase();
   const membership = tenants.find(({ name }) => name.toLowerCase() === named);
   const tenant = useMemo(() => (membership ? openTenant(membership) : null), [membership]);
@@ -24,7 +25,8 @@ export function Frame() {
   // Outside any tenant the navigation keeps showing the last one, so that it does not jump about.
   const shown = membership ?? tenants.find(({ name }) => name === readPreference('tenant')) ?? tenants[0];
 
-  const config = useTenantConfig(membership?.name);
+  // Only an operator has pages that belong to no tenant's brand.
+  const config = useTenantConfig((account.is_operator ? membership : shown)?.name);
 
   // On a small screen the menu opens for one location, so following a link closes it.
   const { key } = useLocation();
@@ -32,7 +34,7 @@ export function Frame() {
   const open = openAt === key;
 
   return (
-    <BrandProvider brand={config.data?.brand}>
+    <BrandProvider brand={config.data?.brand} isLoading={config.isLoading}>
       <chakra.a
         href="#content"
         position="fixed"
@@ -84,6 +86,7 @@ export function Frame() {
         <Box as="main" id="content" flex="1" minW="0">
           {tenant?.is_sample && <SampleBanner />}
           <TenantContext key={tenant?.name} value={tenant}>
+            {tenant && <StandingBanner />}
             <Outlet />
           </TenantContext>
         </Box>

@@ -17,8 +17,10 @@ import { refreshSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { ConfirmButton } from '../lib/ConfirmButton';
 import { DialogButton, RowDialogButton } from '../lib/DialogButton';
+import { VisitingTechnicians } from '../msp/VisitingTechnicians';
 import { useTenantMutation, useTenantQuery } from '../tenant/context';
 import { InviteDialog } from './InviteDialog';
+import { ResendInvitation } from './ResendInvitation';
 import { RoleField, useRoles } from './roles';
 
 type Member = Schemas['Member'];
@@ -103,6 +105,8 @@ export default function MembersPage() {
       align: 'end',
       cell: ({ id, email, role_id }) =>
         mayGrant(role_id) && (
+        <>
+          <ResendInvitation email={email} role_id={role_id} />
           <ConfirmButton
             verb="Revoke"
             target={`the invitation of ${email}`}
@@ -110,7 +114,8 @@ export default function MembersPage() {
           >
             Its link stops working.
           </ConfirmButton>
-        ),
+        </>
+      ),
     },
   ];
   return (
@@ -145,7 +150,7 @@ export default function MembersPage() {
                   label="Open invitations"
                   columns={invitationColumns}
                   rows={invitations}
-                  rowKey={({ id }) => id}
+                  rowKey={({ email }) => email}
                   minWidth="48rem"
                 />
               </Section>
@@ -153,6 +158,7 @@ export default function MembersPage() {
           </>
         )}
       </QueryBoundary>
+      <VisitingTechnicians />
     </Page>
   );
 }

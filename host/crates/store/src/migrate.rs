@@ -19,8 +19,8 @@ macro_rules! migration {
 }
 
 const MIGRATIONS: &[Migration] = &[migration!(
-    "0001": "schema", "roles", "notifying", "scanning", "queries", "tasks", "reports", "gateway", "protection", "events", "end_users", "connectors",
-    "logins", "dashboards"
+    "0001": "schema", "roles", "notifying", "scanning", "queries", "tasks", "reports", "gateway", "protection", "events",
+    "end_users", "connectors", "logins", "dashboards", "console", "sign_in", "brands", "retention"
 )];
 
 pub(crate) async fn run(store: &Store) -> Result<()> {
