@@ -162,6 +162,7 @@ async fn authorize_connection(caller: Caller, node: State, Path(id): Path<Id>) -
 }
 
 #[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct Callback {
     state: String,
     code: Option<String>,
