@@ -1,4 +1,4 @@
-//! A tenant's members, invitations and roles.
+//! A tenant's members and invitations.
 
 use axum::http::StatusCode;
 use postern_store::Id;
@@ -14,31 +14,20 @@ use super::{
 use crate::{
     access::{
         invitations::{self, PendingInvitation},
+        letters,
         members::{self, Member},
-        roles::{self, Permission::ManageMembers, Role},
+        roles::Permission::ManageMembers,
     },
     error::Result,
-    settings,
+    mailer, settings,
 };
 
 pub fn routes() -> Routes {
     Routes::new()
-        .routes(routes!(list_roles))
         .routes(routes!(list_members))
         .routes(routes!(change_role, remove_member))
         .routes(routes!(invite))
         .routes(routes!(revoke_invitation))
-}
-
-#[derive(Serialize, ToSchema)]
-struct RoleList {
-    roles: Vec<Role>,
-}
-
-/// List the roles and their permissions
-#[utoipa::path(get, path = "/roles", responses((status = OK, body = RoleList)))]
-async fn list_roles(_: Caller) -> Json<RoleList> {
-    Json(RoleList { roles: roles::ALL.into() })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -63,14 +52,15 @@ struct RoleChange {
 /// Give a member another role
 #[utoipa::path(put, path = "/members/{id}", params(("id" = Id, Path)), request_body = RoleChange, responses((status = NO_CONTENT)))]
 async fn change_role(caller: Caller, Path(id): Path<Id>, Json(change): Json<RoleChange>) -> Result<StatusCode> {
-    members::change(caller.permit(ManageMembers)?, &caller.actor, id, Some(roles::find(&change.role_id)?)).await?;
+    members::change(caller.permit(ManageMembers)?, &caller.actor, caller.permissions(), id, Some(&change.role_id))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
 /// Remove a member
 #[utoipa::path(delete, path = "/members/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn remove_member(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
-    members::change(caller.permit(ManageMembers)?, &caller.actor, id, None).await?;
+    members::change(caller.permit(ManageMembers)?, &caller.actor, caller.permissions(), id, None).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -80,27 +70,37 @@ struct NewInvitation {
     email: String,
     #[schema(example = "analyst")]
     role_id: String,
+    /// Unless this is false, the link is also mailed, if there is a relay.
+    send_mail: Option<bool>,
 }
 
 #[derive(Serialize, ToSchema)]
 struct SetupLink {
     /// Shown only this once. It works once, within seven days.
     setup_url: String,
+    is_mailed: bool,
 }
 
-/// Invite someone
+/// Invite someone. This replaces an open invitation of that address
 #[utoipa::path(post, path = "/invitations", request_body = NewInvitation, responses((status = OK, body = SetupLink)))]
 async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> Result<Json<SetupLink>> {
-    let mut tx = caller.permit(ManageMembers)?.begin().await?;
-    let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, roles::find(&new.role_id)?).await?;
-    tx.commit().await?;
     let base_url = caller.tenant.config.brand.url(&settings::base_url(&node.store.deployment()).await?);
-    Ok(Json(SetupLink { setup_url: invitations::url(&base_url, &token) }))
+    let is_mailed = new.send_mail != Some(false) && mailer::has_relay(&node.store.deployment()).await?;
+    let mut tx = caller.permit(ManageMembers)?.begin().await?;
+    let role = invitations::grantable(&mut tx, caller.permissions(), &new.email, &new.role_id).await?;
+    let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, role).await?;
+    let setup_url = invitations::url(&base_url, &token);
+    if is_mailed {
+        let letter = letters::invitation(new.email.trim(), &caller.tenant.name, &caller.actor.name, &setup_url);
+        mailer::queue(&mut tx, letter).await?;
+    }
+    tx.commit().await?;
+    Ok(Json(SetupLink { setup_url, is_mailed }))
 }
 
 /// Take back an invitation
 #[utoipa::path(delete, path = "/invitations/{id}", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_invitation(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
-    invitations::revoke(caller.permit(ManageMembers)?, &caller.actor, id).await?;
+    invitations::revoke(caller.permit(ManageMembers)?, &caller.actor, caller.permissions(), id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

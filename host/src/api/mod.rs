@@ -1,5 +1,6 @@
 //! The HTTP surface: thin handlers, a file for each resource, each carrying its own OpenAPI description.
 
+mod account;
 mod aliases;
 mod apps;
 mod audit;
@@ -7,11 +8,14 @@ mod auth;
 mod brands;
 mod caller;
 mod classification;
+pub mod clients;
 mod connections;
+mod console;
 mod content;
 mod dashboards;
 mod deployment;
 mod directory;
+mod disclosure;
 mod downloads;
 mod end_users;
 mod entities;
@@ -23,6 +27,7 @@ mod feeds;
 mod findings;
 mod flags;
 mod gateway;
+pub mod https;
 mod imports;
 mod items;
 mod links;
@@ -30,6 +35,8 @@ mod logins;
 mod mail_pages;
 mod members;
 mod meta;
+mod msp;
+mod notifications;
 mod openapi;
 mod operator;
 mod people;
@@ -39,11 +46,16 @@ mod protection;
 mod query;
 mod query_library;
 mod reports;
+mod retention;
+mod roles;
 mod shadow_apps;
+mod sign_in_settings;
+mod sso;
 mod tenant;
 mod tokens;
 mod troubleshooting;
 mod web;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -58,6 +70,7 @@ type State = axum::extract::State<Arc<Node>>;
 
 fn routes() -> Routes {
     let v1 = [
+        account::routes(),
         aliases::routes(),
         apps::routes(),
         audit::routes(),
@@ -65,6 +78,7 @@ fn routes() -> Routes {
         brands::routes(),
         classification::routes(),
         connections::routes(),
+        console::routes(),
         content::routes(),
         dashboards::routes(),
         deployment::routes(),
@@ -84,6 +98,8 @@ fn routes() -> Routes {
         links::routes(),
         logins::routes(),
         members::routes(),
+        msp::routes(),
+        notifications::routes(),
         operator::routes(),
         people::routes(),
         profiles::routes(),
@@ -91,10 +107,15 @@ fn routes() -> Routes {
         query::routes(),
         query_library::routes(),
         reports::routes(),
+        retention::routes(),
+        roles::routes(),
         shadow_apps::routes(),
+        sign_in_settings::routes(),
+        sso::routes(),
         tenant::routes(),
         tokens::routes(),
         troubleshooting::routes(),
+        webhooks::routes(),
     ];
     Routes::new().nest("/api/v1", v1.into_iter().fold(Routes::new(), Routes::merge)).merge(meta::routes())
 }
@@ -114,5 +135,6 @@ pub fn router(node: Arc<Node>) -> Router {
         .layer(CatchPanicLayer::custom(problem::from_panic))
         .layer(middleware::map_response(web::add_security_headers))
         .layer(CompressionLayer::new())
+        .layer(middleware::from_fn(clients::record))
         .with_state(node)
 }

@@ -6,8 +6,9 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{
-    Routes,
+    Routes, State,
     caller::Caller,
+    disclosure,
     extract::{Json, Path, Query},
 };
 use crate::{
@@ -88,11 +89,13 @@ pub async fn checked(db: &TenantDb, app: &str, entity_type: EntityType, id: Id) 
 #[utoipa::path(get, path = "/sql_queries/{app}/entity/email", params(InApp, OfEntity), responses((status = OK, body = EmailProfile)))]
 async fn email_profile(
     caller: Caller,
+    node: State,
     Path(at): Path<InApp>,
     Query(of): Query<OfEntity>,
 ) -> Result<Json<EmailProfile>> {
     let db = caller.permit(ReadEntities)?;
-    let profile = email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await?;
+    let mut profile = email::profile(db, checked(db, &at.app, EntityType::Email, of.entity_id).await?).await?;
+    profile.training = crate::tenants::training::field(&node, &caller.tenant, profile.id).await?;
     Ok(Json(profile.shown_under(&caller.tenant.config.flags)))
 }
 
@@ -160,6 +163,8 @@ struct ScanDetails {
     correction: Option<Correction>,
     /// How many scans have been recorded. A rescan is done when this has grown.
     scans: i64,
+    /// When retention deleted its content.
+    content_expired_at: Option<postern_store::Time>,
     /// Of the entity and its attachments: the current ones first, and the worst first among them.
     results: Vec<StoredResult>,
 }
@@ -170,10 +175,12 @@ async fn scan_details(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
     let results = record::relabelled(&caller.tenant, record::history(db, entity.id).await?);
+    let results = disclosure::results(&caller, entity.id, results).await?;
     Ok(Json(ScanDetails {
         entity_id: entity.id,
         verdict: entity.verdict,
         scans: entity.scans,
+        content_expired_at: entity.content_expired_at,
         correction: entity.correction.map(|stored| stored.0),
         results,
     }))

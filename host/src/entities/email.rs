@@ -126,12 +126,18 @@ pub struct EmailProfile {
     pub received_at: Time,
     /// When Postern stored it.
     pub created_at: Time,
+    /// When retention deleted its content.
+    pub content_expired_at: Option<Time>,
     #[serde(flatten)]
     #[sqlx(skip)]
     pub protection: ProtectionFields,
     #[serde(flatten)]
     #[sqlx(skip)]
     pub report: ReportFields,
+    /// Whether it is a phishing simulation. Left out unless the tenant is shown this field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[sqlx(skip)]
+    pub training: Option<crate::tenants::training::Training>,
 }
 
 impl EmailProfile {
@@ -142,7 +148,7 @@ impl EmailProfile {
 
 pub async fn profile(db: &TenantDb, id: Id) -> Result<EmailProfile> {
     let statement = sql!(
-        "SELECT m.*, e.app_id AS source, e.verdict, e.size, e.blob_sha256 AS sha256, e.received_at, e.created_at,
+        "SELECT m.*, e.app_id AS source, e.verdict, e.size, e.blob_sha256 AS sha256, e.received_at, e.created_at, e.content_expired_at,
                 m.direction = 'incoming' AS incoming, m.direction = 'outgoing' AS outgoing,
                 (SELECT MIN(folder_name) FROM email_copies WHERE tenant_id = $tenant AND email_id = $1) AS folder_name,
                 EXISTS (SELECT 1 FROM email_copies WHERE tenant_id = $tenant AND email_id = $1 AND is_quarantine) AS is_quarantine

@@ -8,6 +8,8 @@ pub mod conditions;
 pub mod decide;
 mod fields;
 pub mod items;
+pub mod merged;
+mod notices;
 pub mod queue;
 mod raise;
 pub mod reporting;

@@ -1,6 +1,7 @@
 //! Mail that Postern writes itself: queued with the change that calls for it, and sent through the operator's relay.
 
 mod compose;
+mod direct;
 mod inert;
 mod mail;
 pub mod outbox;
@@ -10,6 +11,7 @@ pub mod seal;
 mod smtp;
 
 pub use compose::parse_address;
+pub use direct::send_directly;
 pub use inert::inert;
 pub use mail::Mail;
 pub use outbox::queue;

@@ -32,6 +32,7 @@ pub struct TenantConfig {
 pub async fn update(db: &TenantDb, actor: &Actor, mut config: TenantConfig) -> Result<()> {
     let own_style = brands::assigned_to(db).await?.departures(config.brand.clone())?;
     config.trusted_hops = config.trusted_hops.iter().map(|hop| address::domain(hop)).collect::<Result<_>>()?;
+    super::domains::check_added(db, actor, &config.domains).await?;
     let mut tx = db.begin().await?;
     tx.execute(sql!(
         "UPDATE tenants SET brand = $1, trusted_hops = $2 WHERE id = $tenant",

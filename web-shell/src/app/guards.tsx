@@ -3,6 +3,7 @@ import { Lock } from 'lucide-react';
 import { use } from 'react';
 import { Outlet } from 'react-router';
 import type { Permission } from '../api/types';
+import { RequireAdmission } from '../auth/requirements';
 import { useSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { TenantContext, useTenant } from '../tenant/context';
@@ -29,16 +30,20 @@ export function RequireOperator() {
 }
 
 export function RequireTenant() {
-  return use(TenantContext) ? (
-    <Outlet />
-  ) : (
-    <NotFound>There is no such tenant, or you are not one of its members.</NotFound>
-  );
+  const tenant = use(TenantContext);
+  const { account } = useSession();
+  if (!tenant) return <NotFound>There is no such tenant, or you are not one of its members.</NotFound>;
+  if (tenant.standing.suspension && !account.is_operator) return <Forbidden>{tenant.standing.suspension}</Forbidden>;
+  return <RequireAdmission />;
 }
 
 export function RequirePermission({ permission }: { permission: Permission }) {
   const tenant = useTenant();
   if (tenant.can(permission)) return <Outlet />;
+  if (tenant.standing.withheld.includes(permission)) {
+    const whose = tenant.standing.technician_of ? 'own admins' : 'provider, as it is a managed service';
+    return <Forbidden>{`It is for the tenant’s ${whose}.`}</Forbidden>;
+  }
   return (
     <Forbidden>{`Your role in ${tenant.name} does not include it. An administrator can change your role.`}</Forbidden>
   );

@@ -7,13 +7,16 @@ import {
   ChartColumn,
   Earth,
   File,
+  Handshake,
   History,
+  Hourglass,
   KeyRound,
   Layers,
   LayoutDashboard,
   ListChecks,
   ListFilter,
   ListTodo,
+  LogIn,
   Mail,
   MailQuestion,
   MessagesSquare,
@@ -28,8 +31,10 @@ import {
   TextSearch,
   ToggleRight,
   UserRoundCheck,
+  UserRoundCog,
   Users,
   Waypoints,
+  Webhook,
   type LucideIcon,
 } from 'lucide-react';
 import type { ComponentType } from 'react';
@@ -203,6 +208,18 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../settings/MembersPage'),
   },
   {
+    path: 'settings/sign-in',
+    permission: 'members.manage',
+    nav: { label: 'Sign-in', icon: LogIn, group: 'Settings' },
+    load: () => import('../settings/SignInSettingsPage'),
+  },
+  {
+    path: 'settings/roles',
+    permission: 'members.manage',
+    nav: { label: 'Roles', icon: UserRoundCog, group: 'Settings' },
+    load: () => import('../settings/RolesPage'),
+  },
+  {
     path: 'settings/directory',
     permission: 'directory.read',
     nav: { label: 'Directory', icon: BookUser, group: 'Settings' },
@@ -221,11 +238,30 @@ export const TENANT_SCREENS: TenantScreen[] = [
     load: () => import('../events/SettingsPage'),
   },
   {
+    path: 'settings/plan',
+    permission: 'policies.read',
+    nav: { label: 'Plan and training', icon: Handshake, group: 'Settings' },
+    load: () => import('../settings/ServicePage'),
+  },
+  {
+    path: 'settings/retention',
+    permission: 'tenant.manage',
+    nav: { label: 'Retention', icon: Hourglass, group: 'Settings' },
+    load: () => import('../settings/RetentionPage'),
+  },
+  {
     path: 'settings/tokens',
     permission: 'tokens.manage',
     nav: { label: 'API tokens', icon: KeyRound, group: 'Settings' },
     load: () => import('../settings/TokensPage'),
   },
+  {
+    path: 'settings/webhooks',
+    permission: 'webhooks.manage',
+    nav: { label: 'Webhooks', icon: Webhook, group: 'Settings' },
+    load: () => import('../webhooks/WebhooksPage'),
+  },
+  { path: 'settings/webhooks/:id', permission: 'webhooks.manage', load: () => import('../webhooks/WebhookPage') },
   {
     path: 'settings/outbox',
     permission: 'audit.read',
@@ -244,6 +280,7 @@ export const TENANT_SCREENS: TenantScreen[] = [
 export const OPERATOR_SCREENS: Screen[] = [
   { path: 'start', nav: { label: 'Get started', icon: ListChecks }, load: () => import('../operator/ChecklistPage') },
   { path: 'tenants', nav: { label: 'Tenants', icon: Network }, load: () => import('../operator/TenantsPage') },
+  { path: 'tenants/:name/:tab?', load: () => import('../operator/tenant/TenantPage') },
   {
     path: 'deployment',
     nav: { label: 'Deployment', icon: Server },

@@ -7,9 +7,11 @@ import { useSession } from '../auth/session';
 import { readPreference, writePreference } from '../lib/preferences';
 import { useTenantConfig } from '../tenant/config';
 import { openTenant, TenantContext } from '../tenant/context';
+import { Bell } from './Bell';
 import { Logo } from './Logo';
 import { SampleBanner } from './SampleBanner';
 import { Sidebar } from './Sidebar';
+import { StandingBanner } from './StandingBanner';
 
 /** The navigation around every signed-in page. */
 export function Frame() {
@@ -62,6 +64,11 @@ export function Frame() {
         >
           <Flex h="14" px="4" align="center" justify="space-between" flexShrink={0}>
             <Logo />
+            {shown && shown.permissions.length > 0 && (
+              <Box ms="auto" me={{ md: '-2' }}>
+                <Bell key={shown.name} tenant={shown.name} />
+              </Box>
+            )}
             <IconButton
               hideFrom="md"
               variant="ghost"
@@ -79,6 +86,7 @@ export function Frame() {
         <Box as="main" id="content" flex="1" minW="0">
           {tenant?.is_sample && <SampleBanner />}
           <TenantContext key={tenant?.name} value={tenant}>
+            {tenant && <StandingBanner />}
             <Outlet />
           </TenantContext>
         </Box>

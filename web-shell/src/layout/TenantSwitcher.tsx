@@ -17,11 +17,13 @@ export function TenantSwitcher({ current }: { current: Membership }) {
       positioning={{ placement: 'bottom-start' }}
     >
       <Menu.Trigger asChild>
-        <Button w="full" h="auto" px="2" py="1.5" textAlign="start" aria-label={`Tenant: ${current.name}`}>
+        <Button w="full" h="auto" px="2" py="1.5" textAlign="start">
+          <Box srOnly>Tenant:</Box>
           <Box flex="1" minW="0">
             <Text truncate>{current.name}</Text>
             <Text truncate fontSize="xs" fontWeight="normal" color="fg.muted">
               {current.role_name}
+              {current.standing.technician_of && ' (technician)'}
             </Text>
           </Box>
           {current.is_sample && <SampleBadge />}
@@ -31,12 +33,13 @@ export function TenantSwitcher({ current }: { current: Membership }) {
       <Portal>
         <Menu.Positioner>
           <Menu.Content minW="48" maxW="sm">
-            {tenants.map(({ name, is_sample }) => (
+            {tenants.map(({ name, is_sample, standing }) => (
               <Menu.Item key={name} value={name}>
                 <Text flex="1" truncate>
                   {name}
                 </Text>
                 {is_sample && <SampleBadge />}
+                {standing.suspension && <Badge colorPalette="red">Suspended</Badge>}
                 {name === current.name && <Check />}
               </Menu.Item>
             ))}

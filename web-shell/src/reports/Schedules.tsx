@@ -9,7 +9,8 @@ import { ScheduleDialog, useSchedules, type Schedule } from './ScheduleDialog';
 
 function Controls({ schedule }: { schedule: Schedule }) {
   const { query_id: id, label, email_list, is_summary } = schedule;
-  if (!useTenant().can('queries.manage')) return null;
+  const { can } = useTenant();
+  if (!can('queries.manage') || (is_summary && !can('events.read'))) return null;
   return (
     <HStack gap="0" justify="end">
       <ConfirmButton
@@ -44,6 +45,7 @@ export function Schedules() {
     {
       id: 'query',
       header: 'Report',
+      width: '18%',
       cell: ({ query_id, label, is_summary }) => (
         <AppLink to={tenant.path(is_summary ? 'dashboards/summary' : `queries/${query_id}`)}>
           <Untrusted>{label}</Untrusted>
@@ -53,7 +55,7 @@ export function Schedules() {
     {
       id: 'when',
       header: 'When',
-      width: '24%',
+      width: '18%',
       cell: ({ text, time_zone }) => (
         <>
           {text}
