@@ -37,7 +37,10 @@ class Run:
         for kind in ENTITY_TYPES:
             query = {"query_entity_type": kind, "columns": [{"db_id": "entity_id"}], "size": 5}
             page = self.portal.request(self.credential, "POST", "/query/execute", query)
-            self.values.learn("", [page.json().get("rows"), {"entity_type": kind}])
+            ids = [row["entity_id"] for row in page.json()["rows"]]
+            self.values.learn("", {"entity_type": kind, "entity_id": ids, f"{kind}_id": ids})
+        for path in ["/apps/sample_workspace", "/tools/ap_avanan/exceptions"]:
+            self.values.learn(path, self.portal.request(self.credential, "GET", path).json())
         for operation in operations:
             if operation.method == "get" and "{" not in operation.path and "openapi" not in operation.path:
                 self.learn(operation, requests.get(self.portal.url + operation.path, headers=self.credential))
@@ -51,7 +54,7 @@ class Run:
         for name in segments:
             if known := self.values.segment(operation.path, name):
                 segments[name] = quote(known, safe="")
-        query, body = self.values.within(generated.query), self.values.within(generated.body)
+        query, body = self.values.within(generated.query), self.values.body(operation.path, generated.body)
         case = operation.Case(path_parameters=segments, query=query, body=body, media_type=generated.media_type)
         request = case.as_transport_kwargs(base_url=self.portal.url, headers=self.credential)
         # On a new connection, since the server closes one on which it has refused a body unread.
@@ -73,7 +76,10 @@ class Run:
         self.learn_sample(operation for operation, _ in plan)
         for operation, cases in plan:
             self.drive(operation, cases)
-        succeeded = sum(min(statuses) < 400 for statuses in self.statuses.values())
+        refused = [label for label, statuses in self.statuses.items() if min(statuses) >= 400]
+        if "POSTERN_FUZZ_CASES" in os.environ:
+            print(f"{self.name}: always refused:", *refused, sep="\n  ")
+        succeeded = len(plan) - len(refused)
         sent = sum(map(len, self.statuses.values()))
         print(f"{self.name}: {sent} requests; {succeeded} of {len(plan)} operations succeeded at least once")
         # Requests that all stop at the first check would test nothing.

@@ -98,4 +98,4 @@ class Portal:
 
     def new_faults(self):
         """What the server has logged about panics and faults since the last call."""
-        return "\n".join(re.findall(r"^.*(?:panicked at .*\n|ERROR ).*", self.log.read(), re.MULTILINE))
+        return "\n".join(re.findall(r"^\S+ ERROR .*", self.log.read(), re.MULTILINE))

@@ -38,8 +38,6 @@ const borrowed = defineConfig({
 
 const field = { bg: 'bg.panel', borderColor: 'gray.border' };
 
-const RUNNING_TEXT = ':is(p, ol > li, [role=status], [role=alert], [data-part=helper-text])';
-
 const own = defineConfig({
   globalCss: {
     html: {
@@ -51,6 +49,10 @@ const own = defineConfig({
     section: { _print: { breakInside: 'avoid' } },
     '*::selection': { bg: 'accent.emphasized' },
     ':focus-visible': { outline: '2px solid', outlineColor: 'accent.focusRing', outlineOffset: '1px' },
+    // Among other words, colour alone would not set a link apart for everybody.
+    '*:is(p, ol > li, [role=status], [role=alert], [data-part=helper-text]) .chakra-link': {
+      textDecorationLine: 'underline',
+    },
     'svg.lucide': { boxSize: '4', flexShrink: 0, strokeWidth: 1.75 },
   },
   theme: {
@@ -80,14 +82,7 @@ const own = defineConfig({
         defaultVariants: { size: 'xs' },
       },
       textarea: { variants: { variant: { outline: field } }, defaultVariants: { size: 'sm' } },
-      link: {
-        base: {
-          colorPalette: 'accent',
-          display: 'inline',
-          // Among other words, colour alone would not set it apart for everybody.
-          [`${RUNNING_TEXT} &`]: { textDecorationLine: 'underline', textUnderlineOffset: '3px' },
-        },
-      },
+      link: { base: { colorPalette: 'accent', display: 'inline' } },
     },
   },
 });
