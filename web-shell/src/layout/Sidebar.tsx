@@ -37,6 +37,14 @@ function entriesFor(membership: Membership | undefined, isOperator: boolean): En
   return [...inTenant, ...above];
 }
 
+/** Not with scrollIntoView, after which Chromium's first Tab would pass over "Skip to content". */
+function revealCurrent(list: HTMLElement) {
+  const [view, entry] = [list.getBoundingClientRect(), list.querySelector('[aria-current]')?.getBoundingClientRect()];
+  if (entry && (entry.top < view.top || entry.bottom > view.bottom)) {
+    list.scrollTop += entry.top - view.top - view.height / 2;
+  }
+}
+
 export function Sidebar({ membership }: { membership?: Membership }) {
   const entries = entriesFor(membership, useSession().account.is_operator);
   const groups = [...new Set(entries.map(({ group }) => group))];
@@ -44,7 +52,7 @@ export function Sidebar({ membership }: { membership?: Membership }) {
   const list = useRef<HTMLDivElement>(null);
   const { pathname } = useLocation();
   useEffect(() => {
-    list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' });
+    if (list.current) revealCurrent(list.current);
   }, [pathname]);
   return (
     <>
@@ -54,7 +62,7 @@ export function Sidebar({ membership }: { membership?: Membership }) {
           {membership.permissions.includes('entities.read') && <QuickSearchButton membership={membership} />}
         </Box>
       )}
-      <Stack ref={list} as="nav" aria-label="Main" scrollPaddingY="12" flex="1" overflowY="auto" px="2" py="3" gap="4">
+      <Stack ref={list} as="nav" aria-label="Main" flex="1" overflowY="auto" px="2" py="3" gap="4">
         {groups.map((group) => (
           <Stack key={group ?? ''} gap="0.5">
             {group && (
