@@ -14,13 +14,16 @@ use utoipa::ToSchema;
 use super::{
     accounts::{self, Account},
     passwords,
-    roles::{self, Role},
+    roles::Permission,
     secrets,
+    tenant_roles::{self, TenantRole},
+    totp,
 };
 use crate::{
     address,
     audit::Actor,
     error::{Error, Result},
+    node::Node,
 };
 
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -39,14 +42,19 @@ pub struct Invitation {
     #[serde(skip)]
     id: Id,
     #[serde(skip)]
-    tenant_id: Option<Id>,
+    pub tenant_id: Option<Id>,
     /// Null for the first operator, who chooses the address.
     pub email: Option<String>,
     /// Null, like `role_id`, when the link makes an operator.
     pub tenant: Option<String>,
     pub role_id: Option<String>,
+    /// Of a role that the tenant has made.
+    pub role_name: Option<String>,
     /// Whether accepting takes the account's present password rather than a new one.
     pub needs_existing_password: bool,
+    /// Whether the tenant has an identity provider, through which the invitation can be accepted without a password.
+    #[sqlx(skip)]
+    pub has_sso: bool,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -57,6 +65,8 @@ pub struct Acceptance {
     pub email: Option<String>,
     /// For a new account.
     pub name: Option<String>,
+    /// For an account with two-step sign-in.
+    pub code: Option<String>,
 }
 
 pub fn url(base_url: &str, token: &str) -> String {
@@ -65,7 +75,13 @@ pub fn url(base_url: &str, token: &str) -> String {
 }
 
 /// Replaces any earlier invitation of that address to this tenant, and gives the token.
-pub async fn invite_member(tx: &mut TenantTx, actor: &Actor, email: &str, role: Role) -> Result<String> {
+pub async fn invite_member(
+    tx: &mut TenantTx,
+    actor: &Actor,
+    email: &str,
+    role: impl Into<TenantRole>,
+) -> Result<String> {
+    let role: TenantRole = role.into();
     let (email, token) = (address::email(email)?, secrets::generate());
     let text = "SELECT EXISTS (SELECT 1 FROM memberships JOIN accounts ON id = account_id WHERE tenant_id = $tenant AND email = $1)";
     if tx.scalar(sql!(text, email)).await? {
@@ -83,6 +99,15 @@ pub async fn invite_member(tx: &mut TenantTx, actor: &Actor, email: &str, role: 
     .await?;
     actor.record(tx, "member.invited", &email, json!({ "role": role.role_id })).await?;
     Ok(token)
+}
+
+/// The role with which someone who holds `held` may invite that address. An invitation that it would replace counts too.
+pub async fn grantable(tx: &mut TenantTx, held: &[Permission], email: &str, role_id: &str) -> Result<TenantRole> {
+    let text = "SELECT role_id FROM invitations WHERE tenant_id = $tenant AND email = $1 AND expires_at > $2";
+    if let Some(replaced) = tx.column::<String>(sql!(text, address::email(email)?, Time::now())).await?.pop() {
+        tenant_roles::grantable(tx, held, &replaced).await?;
+    }
+    tenant_roles::grantable(tx, held, role_id).await
 }
 
 /// Only the command line calls this, so its link may also replace a lost password.
@@ -107,20 +132,23 @@ pub async fn pending(db: &TenantDb) -> Result<Vec<PendingInvitation>> {
         .await?)
 }
 
-pub async fn revoke(db: &TenantDb, actor: &Actor, id: Id) -> Result<()> {
+pub async fn revoke(db: &TenantDb, actor: &Actor, held: &[Permission], id: Id) -> Result<()> {
     let mut tx = db.begin().await?;
-    let emails =
-        tx.column(sql!("DELETE FROM invitations WHERE tenant_id = $tenant AND id = $1 RETURNING email", id)).await?;
-    let email: &String = emails.first().ok_or_else(|| Error::not_found("invitation"))?;
-    actor.record(&mut tx, "invitation.revoked", email, json!({})).await?;
+    let text = "DELETE FROM invitations WHERE tenant_id = $tenant AND id = $1 RETURNING email, role_id";
+    let (email, role_id): (String, String) =
+        tx.optional(sql!(text, id)).await?.ok_or_else(|| Error::not_found("invitation"))?;
+    tenant_roles::grantable(&mut tx, held, &role_id).await?;
+    actor.record(&mut tx, "invitation.revoked", &email, json!({})).await?;
     Ok(tx.commit().await?)
 }
 
 pub async fn inspect(db: &DeploymentDb, token: &str) -> Result<Invitation> {
     let statement = sql!(
         "SELECT invitations.id, tenant_id, email, tenants.name AS tenant, role_id,
-                tenant_id IS NOT NULL AND EXISTS (SELECT 1 FROM accounts WHERE accounts.email = invitations.email)
-                    AS needs_existing_password
+                (SELECT role_name FROM roles WHERE roles.tenant_id = invitations.tenant_id AND roles.role_id = invitations.role_id) AS role_name,
+                tenant_id IS NOT NULL AND EXISTS (
+                    SELECT 1 FROM accounts WHERE accounts.email = invitations.email AND provider_tenant IS NULL
+                ) AS needs_existing_password
          FROM invitations LEFT JOIN tenants ON tenants.id = tenant_id WHERE token_hash = $1 AND expires_at > $2",
         secrets::hash(token),
         Time::now()
@@ -128,7 +156,8 @@ pub async fn inspect(db: &DeploymentDb, token: &str) -> Result<Invitation> {
     db.optional(statement).await?.ok_or_else(used_up)
 }
 
-pub async fn accept(db: &DeploymentDb, acceptance: Acceptance, peer: IpAddr) -> Result<Account> {
+pub async fn accept(node: &Node, acceptance: Acceptance, peer: IpAddr) -> Result<Account> {
+    let db = &node.store.deployment();
     let invitation = inspect(db, &acceptance.token).await?;
     let email = address::email(invitation.email.as_ref().or(acceptance.email.as_ref()).map_or("", String::as_str))?;
     let (existing, new_hash) = if invitation.needs_existing_password {
@@ -138,6 +167,9 @@ pub async fn accept(db: &DeploymentDb, acceptance: Acceptance, peer: IpAddr) -> 
         let existing = if invitation.tenant_id.is_none() { accounts::find(db, &email).await? } else { None };
         (existing, Some(passwords::hash(&acceptance.password).await?))
     };
+    if let Some(account) = &existing {
+        totp::check(node, account, acceptance.code.as_deref()).await?;
+    }
 
     let mut tx = db.begin().await?;
     if tx.execute(sql!("DELETE FROM invitations WHERE id = $1", invitation.id)).await? == 0 {
@@ -160,7 +192,7 @@ pub async fn accept(db: &DeploymentDb, acceptance: Acceptance, peer: IpAddr) -> 
         let mut tx = tx.enter(tenant).await?;
         let text = "INSERT INTO memberships (tenant_id, account_id, role_id, created_at) VALUES ($tenant, $1, $2, $3)";
         tx.execute(sql!(text, account.id, role_id, Time::now())).await?;
-        let actor = Actor::new(roles::find(&role_id)?.actor_kind, &account.email);
+        let actor = Actor::new(tenant_roles::lock(&mut tx, &role_id).await?.actor_kind, &account.email);
         actor.record(&mut tx, "member.joined", &account.email, json!({ "role": role_id })).await?;
         tx.commit().await?;
     } else {

@@ -15,7 +15,6 @@ use super::{
     apps::{AppPath, NextStep, plugin_id},
     caller::{Caller, Credential},
     extract::{Json, Path, Query},
-    profiles::{Rows, rows},
 };
 use crate::{
     access::roles::Permission::{ManageApps, ReadApps},
@@ -166,11 +165,22 @@ struct Callback {
     state: String,
     code: Option<String>,
     error: Option<String>,
+    /// How many of the brand's host names have been tried for a session.
+    hop: Option<usize>,
 }
 
 /// Where a provider sends the browser back. It goes on to the app's page, with `oauth_error` if that failed
 #[utoipa::path(get, path = "/oauth/callback", params(Callback), responses((status = SEE_OTHER)))]
-async fn oauth_callback(credential: Credential, node: State, Query(callback): Query<Callback>) -> Result<Redirect> {
+async fn oauth_callback(
+    credential: Result<Credential>,
+    node: State,
+    callback: Result<Query<Callback>>,
+) -> Result<Redirect> {
+    let (credential, callback) = match (credential, callback) {
+        (Ok(credential), callback) => (credential, callback?.0),
+        (Err(refusal), Ok(Query(callback))) => return at_next_host(&node, &callback).await?.ok_or(refusal),
+        (Err(refusal), Err(_)) => return Err(refusal),
+    };
     let state = authorize::read_state(&node, &callback.state)?;
     let caller = Caller::within(&node, credential, |id, _| id == state.tenant).await?;
     let app_id = connections::app_of(caller.permit(ManageApps)?, state.connection).await?;
@@ -186,6 +196,19 @@ async fn oauth_callback(credential: Credential, node: State, Query(callback): Qu
     };
     let query = failure.map(|detail| format!("?oauth_error={}", encode(&detail))).unwrap_or_default();
     Ok(Redirect::to(&format!("/t/{}/apps/{app_id}{query}", encode(&caller.tenant.name))))
+}
+
+/// The provider knows only the public URL, but the session may belong to a host name of the tenant's brand.
+async fn at_next_host(node: &Node, callback: &Callback) -> Result<Option<Redirect>> {
+    let Ok(state) = authorize::read_state(node, &callback.state) else { return Ok(None) };
+    let (tenant, hop) = (node.tenant(state.tenant).await?, callback.hop.unwrap_or(0));
+    let base_url = crate::settings::base_url(&node.store.deployment()).await?;
+    let Some(base) = tenant.config.brand.urls(&base_url).nth(hop) else { return Ok(None) };
+    let given =
+        [("state", Some(&callback.state)), ("code", callback.code.as_ref()), ("error", callback.error.as_ref())];
+    let query: String =
+        given.into_iter().filter_map(|(name, value)| Some(format!("&{name}={}", encode(value?)))).collect();
+    Ok(Some(Redirect::to(&format!("{base}/api/v1/oauth/callback?hop={}{query}", hop + 1))))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -207,15 +230,27 @@ struct AboutItem {
     entity_id: Option<Id>,
 }
 
-/// Up to 100 changes that services have told of and that are not yet fetched, the failing ones first
-#[utoipa::path(get, path = "/sql_queries/troubleshoot/web_notifications", params(AboutItem), responses((status = OK, body = inline(Rows<Waiting>))))]
-async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Result<Json<Rows<Waiting>>> {
+#[derive(Serialize, ToSchema)]
+struct WebNotifications {
+    /// Up to 100 changes that services have told of and that are not yet fetched, the failing ones first.
+    rows: Vec<Waiting>,
+    total_rows: usize,
+    /// The caller's own in the portal, unless an entity is named.
+    notifications: Vec<crate::notifications::Notification>,
+}
+
+/// What services have notified Postern of, and what Postern has notified the caller of
+#[utoipa::path(get, path = "/sql_queries/troubleshoot/web_notifications", params(AboutItem), responses((status = OK, body = WebNotifications)))]
+async fn web_notifications(caller: Caller, Query(about): Query<AboutItem>) -> Result<Json<WebNotifications>> {
     let db = caller.permit(ManageApps)?;
-    if !caller.tenant.config.flags.is_on(Flags::TROUBLESHOOTING) {
-        return Err(Error::conflict("feature_off", format!("The flag {} is off.", Flags::TROUBLESHOOTING)));
-    }
+    caller.tenant.config.flags.require(Flags::TROUBLESHOOTING)?;
     if let Some(id) = about.entity_id {
         crate::entities::find(db, id).await?;
     }
-    hints::list(db, about.entity_id).await.map(rows)
+    let rows = hints::list(db, about.entity_id).await?;
+    let notifications = match about.entity_id {
+        Some(_) => Vec::new(),
+        None => crate::notifications::list(db, caller.owner.id, caller.permissions()).await?.notifications,
+    };
+    Ok(Json(WebNotifications { total_rows: rows.len(), rows, notifications }))
 }

@@ -57,7 +57,9 @@ pub enum Profile {
 
 pub async fn profile(db: &TenantDb, flags: &Flags, entity_type: EntityType, id: Id) -> Result<Profile> {
     match entity_type {
-        EntityType::Email => email::profile(db, id).await.map(|profile| Profile::Email(Box::new(profile))),
+        EntityType::Email => {
+            email::profile(db, id).await.map(|profile| Profile::Email(Box::new(profile.shown_under(flags))))
+        }
         EntityType::File => file::profile(db, flags, id).await.map(|profile| Profile::File(Box::new(profile))),
         EntityType::Message => items::profile::message(db, id).await.map(|profile| Profile::Message(Box::new(profile))),
     }
@@ -100,7 +102,8 @@ struct Statistics {
 /// How much each app has brought in, and what was found in it
 #[utoipa::path(get, path = "/apps/statistics", responses((status = OK, body = Statistics)))]
 async fn app_statistics(caller: Caller) -> Result<Json<Statistics>> {
-    Ok(Json(Statistics { apps: statistics::by_app(caller.permit(Permission::ReadEntities)?).await? }))
+    let db = caller.permit(Permission::ReadEntities)?;
+    Ok(Json(Statistics { apps: statistics::by_app(db, caller.holds(Permission::ReadEvents)).await? }))
 }
 
 #[derive(Deserialize, ToSchema)]

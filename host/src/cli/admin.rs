@@ -32,8 +32,15 @@ pub enum TenantCommand {
         #[arg(long)]
         json: bool,
     },
-    /// List the tenants
-    List,
+    /// Write a tenant's records, messages and files to an archive, without secrets
+    Export {
+        name: String,
+        /// A new file, such as acme.tar.gz
+        #[arg(long, value_name = "FILE")]
+        out: std::path::PathBuf,
+    },
+    #[command(flatten)]
+    Upkeep(super::tenants::Upkeep),
 }
 
 impl TenantCommand {
@@ -61,11 +68,12 @@ impl TenantCommand {
                     print(format_args!("API token (shown only now):\n  {token}"))?;
                 }
             }
-            Self::List => {
-                for tenant in tenants::list(&node.store.deployment()).await? {
-                    print(tenant.name)?;
-                }
+            Self::Export { name, out } => {
+                let tenant = tenants::find(&node.store.deployment(), &name).await?;
+                let summary = crate::backup::export::to_path(&node, &Actor::command_line(), &tenant, &out).await?;
+                super::data::report("Exported", &summary, "original")?;
             }
+            Self::Upkeep(command) => command.run(&node).await?,
         }
         node.store.close().await;
         Ok(())

@@ -39,7 +39,7 @@ impl Doctor {
 }
 
 async fn examine(options: &Options) -> anyhow::Result<Vec<Check>> {
-    let data = options.data()?;
+    let data = options.data_folder()?;
     // Opening it would make an empty deployment, and find nothing wrong with that.
     let has_files = data
         .read_dir()

@@ -1,8 +1,11 @@
 //! The command line. Exit status: 0 done, whatever the verdicts; 1 something failed; 2 wrong usage.
 
+mod account;
 mod addresses;
 mod admin;
+mod bucket;
 mod config_file;
+mod data;
 mod doctor;
 mod gateway;
 mod geoip;
@@ -13,6 +16,7 @@ mod options;
 mod plugin;
 mod scan;
 mod serve;
+mod tenants;
 mod terminal;
 mod web;
 
@@ -55,9 +59,14 @@ enum Command {
     /// Manage the accounts that run this deployment
     #[command(subcommand)]
     Operator(admin::OperatorCommand),
+    /// Help someone back into their account
+    #[command(subcommand)]
+    Account(account::AccountCommand),
     /// Manage the database that locates logins
     #[command(subcommand)]
     Geoip(geoip::GeoipCommand),
+    #[command(flatten)]
+    Data(data::DataCommand),
     /// Work on plugins
     #[command(subcommand)]
     Plugin(plugin::PluginCommand),
@@ -95,7 +104,9 @@ async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode>
         Command::Learn(learn) => learn.run(&options).await?,
         Command::Tenant(tenant) => tenant.run(&options).await.map(|()| true)?,
         Command::Operator(operator) => operator.run(&options).await.map(|()| true)?,
+        Command::Account(account) => account.run(&options).await.map(|()| true)?,
         Command::Geoip(geoip) => geoip.run(&options).await.map(|()| true)?,
+        Command::Data(data) => data.run(&options).await.map(|()| true)?,
         Command::Plugin(plugin) => plugin.run(&options).await?,
         Command::Doctor(doctor) => doctor.run(&options).await?,
         Command::Openapi => terminal::print(crate::api::document().to_pretty_json()?).map(|()| true)?,

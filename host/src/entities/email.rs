@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 use crate::{
     error::{Error, Result},
     events::reporting::{self, ReportFields},
+    flags::Flags,
     protection::{copies, profile::ProtectionFields},
     scan::Verdict,
 };
@@ -118,24 +119,36 @@ pub struct EmailProfile {
     #[serde(rename = "entity_security_result")]
     pub verdict: Verdict,
     pub size: i64,
-    /// Of the original bytes.
-    pub sha256: String,
+    /// Of the original bytes. Null when the tenant's flags hide it.
+    pub sha256: Option<String>,
     pub attachment_count: i64,
     pub sent_at: Option<Time>,
     pub received_at: Time,
     /// When Postern stored it.
     pub created_at: Time,
+    /// When retention deleted its content.
+    pub content_expired_at: Option<Time>,
     #[serde(flatten)]
     #[sqlx(skip)]
     pub protection: ProtectionFields,
     #[serde(flatten)]
     #[sqlx(skip)]
     pub report: ReportFields,
+    /// Whether it is a phishing simulation. Left out unless the tenant is shown this field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[sqlx(skip)]
+    pub training: Option<crate::tenants::training::Training>,
+}
+
+impl EmailProfile {
+    pub fn shown_under(self, flags: &Flags) -> Self {
+        Self { sha256: self.sha256.filter(|_| flags.sha256_display), ..self }
+    }
 }
 
 pub async fn profile(db: &TenantDb, id: Id) -> Result<EmailProfile> {
     let statement = sql!(
-        "SELECT m.*, e.app_id AS source, e.verdict, e.size, e.blob_sha256 AS sha256, e.received_at, e.created_at,
+        "SELECT m.*, e.app_id AS source, e.verdict, e.size, e.blob_sha256 AS sha256, e.received_at, e.created_at, e.content_expired_at,
                 m.direction = 'incoming' AS incoming, m.direction = 'outgoing' AS outgoing,
                 (SELECT MIN(folder_name) FROM email_copies WHERE tenant_id = $tenant AND email_id = $1) AS folder_name,
                 EXISTS (SELECT 1 FROM email_copies WHERE tenant_id = $tenant AND email_id = $1 AND is_quarantine) AS is_quarantine

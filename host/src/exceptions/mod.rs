@@ -16,7 +16,7 @@ use postern_store::{Id, Json, TenantDb, TenantTx, Time, sql, words};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
-pub use value::{accepted_hashes, address_or_domain};
+pub use value::{accepted_hashes, address_or_domain, plain_value};
 
 use crate::{
     access::secrets,
@@ -124,6 +124,10 @@ pub struct Exception {
     /// How many results it has changed.
     pub hits: i64,
     pub last_hit_at: Option<Time>,
+    /// Whether it stands for an entry of an MSP's block list, and so is no row of the tenant's.
+    #[serde(skip)]
+    #[sqlx(skip)]
+    pub is_shared: bool,
 }
 
 /// Whether a value was typed, or read from a scanned file.
@@ -135,7 +139,20 @@ pub enum Source {
 
 /// The types that the tenant's flags leave it.
 pub fn types<'a>(tool: &'a Tool, flags: &Flags) -> Vec<&'a ExceptionType> {
-    tool.exception_types.iter().filter(|kind| kind.flags.iter().all(|flag| flags.is_on(flag))).collect()
+    let has_own_on = |kind: &&ExceptionType| flags.is_on(&Flags::exception_type_of(&tool.id, &kind.id));
+    tool.exception_types
+        .iter()
+        .filter(|kind| kind.flags.iter().all(|flag| flags.is_on(flag)))
+        .filter(has_own_on)
+        .collect()
+}
+
+/// Whether a flag has turned its type off. It is then kept, but neither shown nor applied.
+pub fn is_turned_off(tenant: &TenantContext, exception: &Exception) -> bool {
+    let is_its = |kind: &ExceptionType| kind.id == exception.exception_type;
+    tenant.tool(&exception.tool).is_ok_and(|tool| {
+        tool.exception_types.iter().any(is_its) && !types(tool, &tenant.config.flags).into_iter().any(is_its)
+    })
 }
 
 /// Whether any tool lists the sender as one whose encrypted mail is expected.
@@ -144,6 +161,7 @@ pub fn allows_passwords_from(tenant: &TenantContext, sender: &str) -> bool {
         *exception.list == ExceptionList::PasswordProtected
             && exception.expires_at.is_none_or(|end| end > Time::now())
             && by_address(sender, &exception.value).is_some()
+            && !is_turned_off(tenant, exception)
     })
 }
 
@@ -194,6 +212,7 @@ pub fn check<'a>(
         expires_at: draft.expires_at,
         hits: 0,
         last_hit_at: None,
+        is_shared: false,
     };
     Ok((exception, kind))
 }

@@ -58,6 +58,7 @@ pub async fn run(node: &Node) -> Vec<Check> {
         Check::new("pages", Ok(pages())),
         Check::new("data folder", data_folder(&node.data)),
         Check::new("database", database(node).await),
+        Check::new("blobs", blobs(node).await),
         Check::new("sandbox", sandbox(node).await),
         Check::new("public URL", public_url(node).await),
         Check::new("operator", operator(node).await),
@@ -100,6 +101,11 @@ async fn database(node: &Node) -> Result<Finding> {
         (Grade::Ok, "PostgreSQL, with the current schema and row-level security.")
     };
     Ok((grade, detail.into()))
+}
+
+async fn blobs(node: &Node) -> Result<Finding> {
+    node.store.probe_blobs().await?;
+    Ok((Grade::Ok, format!("A trial blob was written, read and deleted in {}.", node.store.blob_place())))
 }
 
 async fn sandbox(node: &Node) -> Result<Finding> {

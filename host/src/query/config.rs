@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{
     access::roles::Permission,
-    app_store::HOST_APPS,
     error::Result,
     limits::Limits,
     tasks::ActionKind,
@@ -66,8 +65,10 @@ struct EntityTypeInfo {
 struct FieldInfo {
     id: String,
     /// What to name in `columns`; null if it can only be searched.
+    #[serde(rename = "dbId")]
     db_id: Option<String>,
     /// What to name in `sort_by`; null if it cannot sort.
+    #[serde(rename = "dbSortId")]
     db_sort_id: Option<String>,
     label: String,
     group: String,
@@ -100,12 +101,14 @@ pub fn describe(
     let view = View::new(domain, request.include_copies.unwrap_or(true), tenant, permissions)?;
     let flags = &tenant.config.flags;
     let tables = EntityTable::all().into_iter().filter(|table| permissions.contains(&table.permission));
-    let fields = view.fields.iter().filter(|field| view.may_read_content || !field.is_content);
+    let tables = tables.filter(|table| table.flag.is_none_or(|flag| flags.is_on(flag)));
+    let fields = view.fields.iter().filter(|field| view.may_read_content || !field.reads_content());
     let first = view.table.usual_condition.map_or(Ok(&view.fields[0]), |id| view.field(id))?;
     let blank =
         Operator::of(first, flags).take(1).map(|operator| Condition::test(&first.id, operator.as_str(), vec![]));
-    let is_offered =
-        |action: &ActionKind| action.entity_types.contains(&view.table.id) && permissions.contains(&action.permission);
+    let is_offered = |action: &ActionKind| {
+        action.entity_types.contains(&view.table.id) && action.needs().iter().all(|needed| permissions.contains(needed))
+    };
     Ok(QueryConfig {
         domain: view.table.id,
         query_type: QueryType::Query,
@@ -133,7 +136,7 @@ pub fn describe(
 
 /// The apps that bring entities in.
 pub fn sources(tenant: &TenantContext) -> Vec<Choice> {
-    let manifests = HOST_APPS.iter().chain(tenant.plugins.iter().map(|plugin| plugin.manifest()));
+    let manifests = tenant.host_apps.iter().chain(tenant.plugins.iter().map(|plugin| plugin.manifest()));
     let sources = manifests.filter(|manifest| !manifest.entity_types.is_empty());
     sources.map(|manifest| Choice { value: manifest.id.clone(), label: manifest.label.clone() }).collect()
 }

@@ -59,7 +59,7 @@ fn skip(change: &mut Change, reason: impl Into<String>) {
 impl<'a> Changes<'a> {
     /// Stores mail, files and messages, each in a transaction of its own.
     pub async fn store_contents(mut self, node: &Node, session: &mut Session) -> Result<Remainder<'a>> {
-        node.geoip.locate_logins(&mut self.list);
+        node.geoip.locate_logins(&node.store, &mut self.list).await;
         let mut contents = Vec::new();
         for (at, change) in self.list.iter_mut().enumerate() {
             if identity(change).is_some_and(|(_, id)| id.is_empty() || id.len() > MAX_ID_BYTES) {
@@ -82,6 +82,7 @@ impl<'a> Changes<'a> {
                 item => items::store(node, this.reading(shared), item, bytes).await.map(|id| id.is_some()),
             };
             match stored {
+                Err(Error::Refused { code: crate::retention::EXPIRED, .. }) => Ok((at, Ok(true))),
                 Err(Error::Refused { detail, .. }) => Ok((at, Err(detail))),
                 outcome => outcome.map(|is_stored| (at, Ok(is_stored))),
             }

@@ -4,6 +4,7 @@ import { NavLink, useLocation } from 'react-router';
 import type { Membership } from '../api/types';
 import { OPERATOR_SCREENS, TENANT_SCREENS, type Screen } from '../app/screens';
 import { useSession } from '../auth/session';
+import { mspEntries } from '../msp/screens';
 import { QuickSearchButton } from '../query/search/QuickSearchButton';
 import { tenantPath } from '../tenant/context';
 import { AccountMenu } from './AccountMenu';
@@ -46,7 +47,8 @@ function revealCurrent(list: HTMLElement) {
 }
 
 export function Sidebar({ membership }: { membership?: Membership }) {
-  const entries = entriesFor(membership, useSession().account.is_operator);
+  const { account, tenants } = useSession();
+  const entries = [...mspEntries(membership, tenants), ...entriesFor(membership, account.is_operator)];
   const groups = [...new Set(entries.map(({ group }) => group))];
   // On a laptop the list is longer than the window.
   const list = useRef<HTMLDivElement>(null);

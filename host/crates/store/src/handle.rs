@@ -167,9 +167,20 @@ impl TenantTx {
     pub fn tenant_id(&self) -> Id {
         self.scope.0
     }
+
+    /// Carries on with the same transaction above the tenants.
+    pub async fn leave(mut self) -> Result<DeploymentTx> {
+        self.connection.enter_tenant(row_security_id(Deployment)).await?;
+        Ok(Tx { connection: self.connection, dialect: self.dialect, scope: Deployment })
+    }
 }
 
 impl DeploymentTx {
+    /// One that only reads, and so leaves SQLite's writer free.
+    pub(crate) async fn reading(store: &Store) -> Result<Self> {
+        Ok(Self { connection: store.backend.read(0).await?, dialect: store.dialect(), scope: Deployment })
+    }
+
     /// Carries on with the same transaction inside one tenant.
     pub async fn enter(mut self, tenant: Id) -> Result<TenantTx> {
         self.connection.enter_tenant(tenant.0).await?;

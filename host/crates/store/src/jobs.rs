@@ -25,11 +25,20 @@ pub enum Priority {
     Delivery = 5,
     /// Exports, which can take minutes.
     Report = 6,
+    Webhook = 7,
 }
 
 impl Priority {
-    pub const ALL: [Self; 7] =
-        [Self::Live, Self::Backfill, Self::Network, Self::Action, Self::Notice, Self::Delivery, Self::Report];
+    pub const ALL: [Self; 8] = [
+        Self::Live,
+        Self::Backfill,
+        Self::Network,
+        Self::Action,
+        Self::Notice,
+        Self::Delivery,
+        Self::Report,
+        Self::Webhook,
+    ];
 }
 
 /// A claimed job. `attempts` fences it: once another node has claimed the job, this lease can change nothing.
@@ -63,7 +72,7 @@ pub async fn enqueue(
 /// The priorities that have a job due at `now`, in any tenant.
 pub async fn priorities_with_work(store: &Store, now: Time) -> Result<Vec<Priority>> {
     let statement = sql!(
-        "SELECT CAST(column1 AS BIGINT) FROM (VALUES (0), (1), (2), (3), (4), (5), (6)) AS priorities
+        "SELECT CAST(column1 AS BIGINT) FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7)) AS priorities
          WHERE EXISTS (SELECT 1 FROM tenants WHERE
              (SELECT MIN(run_at) FROM jobs WHERE tenant_id = tenants.id AND priority = column1) <= $1)",
         now
@@ -127,6 +136,14 @@ impl Lease {
         let statement =
             sql!("DELETE FROM jobs WHERE tenant_id = $tenant AND id = $1 AND attempts = $2", self.id, self.attempts);
         Ok(tx.execute(statement).await? == 1)
+    }
+
+    /// Starts the job afresh at `run_at`, with all its attempts. Its new id fences out every earlier lease.
+    pub async fn postpone(&self, db: &TenantDb, error: &str, run_at: Time) -> Result<()> {
+        let text = "UPDATE jobs SET id = $1, attempts = 0, run_at = $2, last_error = $3
+                    WHERE tenant_id = $tenant AND id = $4 AND attempts = $5";
+        db.execute(sql!(text, Id::generate(), run_at, error, self.id, self.attempts)).await?;
+        Ok(())
     }
 
     /// Schedules a retry after 1, 4, 16… seconds, or leaves the job dead after its last attempt.

@@ -78,6 +78,10 @@ impl TestApp {
         let sandbox = adjust(Sandbox::new(BINARY.into(), Some(&compile_cache()), limits).offline(true));
         let node =
             Node::open(data.path(), database.url(), Catalogue::new(packages, &limits).unwrap(), sandbox).await.unwrap();
+        Self::around(node, database, data).await
+    }
+
+    pub async fn around(node: Arc<Node>, database: Database, data: TempDir) -> Self {
         let visitor = Client::new(api::router(node.clone()));
         Self {
             acme: TestTenant::create(&node, &visitor, "acme").await,
@@ -98,7 +102,8 @@ impl TestApp {
 
     /// A signed-in member, by way of an invitation.
     pub async fn member(&self, tenant: &TestTenant, role: &str) -> Client {
-        let invitation = json!({ "email": format!("{role}@{}.example", tenant.name), "role_id": role });
+        let invitation =
+            json!({ "email": format!("{role}@{}.example", tenant.name), "role_id": role, "send_mail": false });
         self.accept(tenant.post("/invitations", invitation).await.ok()["setup_url"].as_str().unwrap()).await
     }
 
@@ -130,6 +135,11 @@ impl TestTenant {
         let created = tenants::create(node, &Actor::system(), new).await.unwrap();
         let client = visitor.with_header("authorization", &format!("Bearer {}", created.api_token.unwrap()));
         Self { id: created.id, name, db: node.store.tenant(created.id), setup_url: created.setup_url.unwrap(), client }
+    }
+
+    /// The same tenant, at another node.
+    pub fn at(&self, router: axum::Router) -> Self {
+        Self { client: self.client.at(router), db: self.db.clone(), setup_url: self.setup_url.clone(), ..*self }
     }
 
     /// Approves all that the app asks for, and enables it.

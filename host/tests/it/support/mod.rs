@@ -6,6 +6,8 @@ pub mod gateway;
 pub mod plugins;
 pub mod postfix;
 pub mod postgres;
+mod roles;
+pub mod s3;
 pub mod smtp_sink;
 mod tasks;
 mod terminal;

@@ -19,6 +19,8 @@ CREATE TABLE tenants (
     name_fold TEXT NOT NULL UNIQUE,
     is_sample BOOLEAN NOT NULL,
     flags TEXT NOT NULL,
+    -- Of a row of `brands` or a shipped brand, and where the tenant's admins have departed from it.
+    brand_id TEXT NOT NULL DEFAULT 'default',
     brand TEXT NOT NULL,
     trusted_hops TEXT NOT NULL DEFAULT '[]',
     -- The change counter that every node's caches follow.
@@ -28,17 +30,23 @@ CREATE TABLE tenants (
 
 CREATE TABLE accounts (
     id BIGINT PRIMARY KEY,
-    email TEXT NOT NULL UNIQUE,
+    email TEXT NOT NULL,
     name TEXT NOT NULL,
-    password_hash TEXT NOT NULL,
+    password_hash TEXT,
+    -- The tenant whose identity provider brought the account. Such a one has no password, and no claim to its address.
+    provider_tenant BIGINT REFERENCES tenants ON DELETE CASCADE,
     is_operator BOOLEAN NOT NULL,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    CHECK ((provider_tenant IS NULL) = (password_hash IS NOT NULL))
 );
+CREATE UNIQUE INDEX accounts_email ON accounts (email) WHERE provider_tenant IS NULL;
 
 CREATE TABLE sessions (
     token_hash TEXT PRIMARY KEY,
     account_id BIGINT NOT NULL REFERENCES accounts ON DELETE CASCADE,
     csrf_token TEXT NOT NULL,
+    -- After single sign-on, the only tenant that the session opens.
+    provider_tenant BIGINT REFERENCES tenants ON DELETE CASCADE,
     created_at BIGINT NOT NULL,
     last_used_at BIGINT NOT NULL
 );
@@ -57,7 +65,9 @@ CREATE TABLE operator_audit_log (
     actor TEXT NOT NULL,
     action TEXT NOT NULL,
     target TEXT NOT NULL,
-    details TEXT NOT NULL
+    details TEXT NOT NULL,
+    actor_fold TEXT NOT NULL DEFAULT '',
+    about_fold TEXT NOT NULL DEFAULT ''
 );
 
 CREATE TABLE packages (
@@ -131,6 +141,9 @@ CREATE TABLE api_tokens (
     token_hash TEXT NOT NULL UNIQUE,
     name TEXT NOT NULL,
     role_id TEXT NOT NULL,
+    -- The permissions that it is confined to. Null for all of its role's.
+    scopes TEXT,
+    expires_at BIGINT,
     created_by TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     last_used_at BIGINT,
@@ -169,6 +182,9 @@ CREATE TABLE audit_log (
     action TEXT NOT NULL,
     target TEXT NOT NULL,
     details TEXT NOT NULL,
+    actor_fold TEXT NOT NULL DEFAULT '',
+    -- The target and the details' values.
+    about_fold TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (tenant_id, id)
 );
 
@@ -201,6 +217,8 @@ CREATE TABLE connections (
     -- These two are encrypted under the key outside the database.
     secrets BLOB NOT NULL,
     tokens BLOB,
+    -- A lease on renewing the tokens.
+    busy_until BIGINT,
     pkce_verifier TEXT,
     backfill_days BIGINT NOT NULL,
     backfill_since BIGINT,
@@ -301,6 +319,7 @@ CREATE TABLE blobs (
     tenant_id BIGINT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     sha256 TEXT NOT NULL,
     size BIGINT NOT NULL,
+    stored_at BIGINT NOT NULL,
     -- Exactly one of these two is set.
     object_id BIGINT,
     content BLOB,
@@ -330,6 +349,9 @@ CREATE TABLE entities (
     first_scan BIGINT NOT NULL DEFAULT 1,
     received_at BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
+    -- When an item's content was last stored. Retention counts from this, or else from `created_at`.
+    renewed_at BIGINT,
+    content_expired_at BIGINT,
     PRIMARY KEY (tenant_id, id),
     FOREIGN KEY (tenant_id, parent_id) REFERENCES entities ON DELETE CASCADE
 ) WITHOUT ROWID;
