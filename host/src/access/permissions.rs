@@ -50,7 +50,7 @@ pub fn describe(permission: Permission) -> PermissionInfo {
         ManageTokens => (ADMIN, "Issue and revoke API tokens", &[]),
         ManageWebhooks => (ADMIN, "Send events to other systems through webhooks", &[ReadEvents]),
         ManageTenant => (ADMIN, "Change the organisation's domains and settings", &[]),
-        ReadAudit => (ADMIN, "Search the audit log, and see the mail that Postern has sent", &[]),
+        ReadAudit => (ADMIN, "Search the audit log, and see the mail that the portal has sent", &[]),
     };
     PermissionInfo { permission, group, description, needs }
 }

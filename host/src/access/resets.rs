@@ -53,7 +53,7 @@ struct Link {
 pub async fn request(node: Arc<Node>, typed: &str, peer: IpAddr) -> Result<()> {
     let (db, email) = (node.store.deployment(), address::email(typed)?);
     if !mailer::has_relay(&db).await? {
-        let detail = "This portal cannot send mail. Ask its operator for a link, which `postern account reset` prints.";
+        let detail = "This portal cannot send mail. Ask its operator for a link.";
         return Err(Error::conflict("no_relay", detail));
     }
     throttle::count_link_request(&db, &email, peer).await?;

@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use super::{accounts::Account, secrets, sessions::Session, throttle};
 use crate::{
+    brands::Brand,
     error::{Error, Result},
     node::Node,
     settings,
@@ -42,7 +43,7 @@ pub async fn status(db: &DeploymentDb, account: &Account) -> Result<TotpStatus> 
 }
 
 /// Nothing changes for the account until [`confirm`] has shown that the app holds the key.
-pub async fn enrol(node: &Node, account: &Account) -> Result<TotpEnrolment> {
+pub async fn enrol(node: &Node, account: &Account, brand: &Brand) -> Result<TotpEnrolment> {
     let db = node.store.deployment();
     let secret = Secret::from(&secrets::random_bytes()[..KEY_BYTES]).to_base32();
     let text = "INSERT INTO second_factors (account_id, secret) VALUES ($1, $2)
@@ -51,8 +52,8 @@ pub async fn enrol(node: &Node, account: &Account) -> Result<TotpEnrolment> {
     if db.execute(sql!(text, account.id, sealed.as_slice())).await? == 0 {
         return Err(Error::conflict("totp_enabled", "Two-step sign-in is on already. Turn it off to change the app."));
     }
-    // The app lists the key under the portal's host. A colon would end a part of that label.
-    let portal = url::Url::parse(&settings::base_url(&db).await?).map_err(anyhow::Error::from)?;
+    // The app lists the key under the brand's host, or else the portal's. A colon would end a part of that label.
+    let portal = url::Url::parse(&brand.url(&settings::base_url(&db).await?)).map_err(anyhow::Error::from)?;
     let [issuer, name] = [portal.host_str().unwrap_or_default(), &account.email].map(|part| part.replace(':', "-"));
     let labelled = builder(&secret)?.with_issuer(Some(issuer)).with_account_name(name).build();
     let otpauth_url = labelled.and_then(|totp| totp.to_url()).map_err(anyhow::Error::from)?;

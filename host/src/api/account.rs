@@ -10,6 +10,7 @@ use utoipa_axum::routes;
 use super::{
     Routes, State,
     auth::{SessionInfo, SetCookie, cookie, start_session},
+    brands::HostName,
     caller::{AnySession, SESSION_COOKIE, SignedIn},
     extract::{Json, Peer},
 };
@@ -86,10 +87,12 @@ async fn enrol_totp(
     SignedIn(session): SignedIn,
     node: State,
     Peer(peer): Peer,
+    host: HostName,
     Json(form): Json<PasswordProof>,
 ) -> Result<Json<TotpEnrolment>> {
     accounts::confirm_password(&node.store.deployment(), &session.account, &form.password, peer).await?;
-    totp::enrol(&node, &session.account).await.map(Json)
+    let brand = host.brand(&node).await?;
+    totp::enrol(&node, &session.account, &brand).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]

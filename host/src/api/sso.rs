@@ -24,7 +24,6 @@ use crate::{
         sso::flow::{self, ProviderAnswer},
     },
     error::{Error, Result},
-    settings,
 };
 
 /// `SameSite=Lax`, like the session's, so the browser sends it when the provider redirects back.
@@ -56,8 +55,7 @@ async fn begin_sso(
     Peer(peer): Peer,
     Json(form): Json<SsoRequest>,
 ) -> Result<(SetCookie, Json<SsoRedirect>)> {
-    let (authorize_url, pending) = flow::begin(&node, &form.organisation, form.next, peer).await?;
-    let portal_url = settings::base_url(&node.store.deployment()).await?;
+    let (authorize_url, pending, portal_url) = flow::begin(&node, &form.organisation, form.next, peer).await?;
     Ok((cookie(&node, FLOW_COOKIE, &pending, flow::LIFETIME).await?, Json(SsoRedirect { authorize_url, portal_url })))
 }
 

@@ -1,6 +1,6 @@
 //! What the operator does with brands: list, save, remove and assign them.
 
-use postern_store::{DeploymentDb, DeploymentTx, Id, Json, sql};
+use postern_store::{DeploymentDb, DeploymentTx, Id, Json, TenantDb, sql};
 use serde::Serialize;
 use serde_json::json;
 use utoipa::ToSchema;
@@ -11,7 +11,7 @@ use crate::{
     error::{Error, Result},
     node::Node,
     plugins,
-    tenants::TenantSummary,
+    tenants::{TenantContext, TenantSummary},
 };
 
 const MAX_ID_CHARS: usize = 40;
@@ -114,6 +114,7 @@ impl Editor<'_> {
         let (mut losses, mut named) = (Vec::new(), Vec::new());
         for id in tenants {
             let tenant = self.node.tenant(id).await?;
+            refuse_stranding(&self.node.store.tenant(id), &tenant, definition).await?;
             for plugin in tenant.plugins.iter().filter(|plugin| definition.hidden_apps.contains(plugin.id())) {
                 losses.push((id, plugin.id().to_owned()));
                 named.push(format!("{} in {}", plugin.manifest().label, tenant.name));
@@ -132,6 +133,28 @@ impl Editor<'_> {
         }
         Ok(())
     }
+}
+
+/// What a connector holds can be restored only through it, and a hidden one cannot be enabled again.
+async fn refuse_stranding(db: &TenantDb, tenant: &TenantContext, definition: &BrandDefinition) -> Result<()> {
+    for app in &definition.hidden_apps {
+        if tenant.config.brand.hides(app) {
+            continue;
+        }
+        let text = "SELECT (SELECT COUNT(*) FROM email_copies WHERE tenant_id = $tenant AND is_quarantine
+                            AND connection_id IN (SELECT id FROM connections WHERE tenant_id = $tenant AND app_id = $1))
+                         + (SELECT COUNT(*) FROM items WHERE tenant_id = $tenant AND app_id = $1 AND receipt IS NOT NULL
+                            AND receipt_for <> 'vault' AND NOT is_deleted)";
+        let held: i64 = db.scalar(sql!(text, app)).await?;
+        if held > 0 {
+            let detail = format!(
+                "The brand hides {app}, through which alone {} can restore what it has in quarantine ({held}).",
+                tenant.name
+            );
+            return Err(Error::conflict("holds_quarantined_mail", detail));
+        }
+    }
+    Ok(())
 }
 
 async fn wearers(db: &DeploymentDb, id: &str) -> Result<Vec<Id>> {

@@ -4,9 +4,9 @@ use postern_store::Id;
 
 use super::{Mail, compose, relay, seal, smtp};
 use crate::{
+    brands,
     error::{Error, Result},
     node::Node,
-    tenants::Brand,
 };
 
 /// `tenant` lends its brand, and will know the mail as our own.
@@ -15,7 +15,7 @@ pub async fn send_directly(node: &Node, tenant: Option<Id>, mail: &Mail) -> Resu
         relay::read(&node.store.deployment()).await?.ok_or_else(|| Error::conflict("no_relay", relay::MISSING))?;
     let brand = match tenant {
         Some(id) => node.tenant(id).await?.config.brand.clone(),
-        None => Brand::default(),
+        None => brands::load(&node.store.deployment(), brands::DEFAULT_ID).await?,
     };
     let base_url = crate::settings::base_url(&node.store.deployment()).await?;
     let mail = mail.clone().rebased(&base_url, &brand.url(&base_url));

@@ -137,7 +137,7 @@ impl EmailCopy {
             (true, _) => "its connection is disabled, or can only read mail",
             (false, Some(_)) if self.is_internal => "it has been delivered, and no connector has found it in a mailbox",
             (false, Some(_)) => "it has left the organisation",
-            (false, None) => "The portal was given only a copy of it, by an import or a journal",
+            (false, None) => "the portal was given only a copy of it, by an import or a journal",
         };
         Some(format!("It cannot be {}: {why}.", if self.is_quarantine { "restored" } else { "recalled" }))
     }

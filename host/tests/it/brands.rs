@@ -171,6 +171,8 @@ async fn a_brand_relabels_and_hides_apps_and_dresses_mail_and_reports() {
     let onward = returned.header("location").strip_prefix(&format!("https://{HOST}/api/v1")).unwrap();
     assert!(onward.ends_with("&code=c"), "a session at the brand's host can finish an authorisation: {onward}");
     app.visitor.get(onward).await.refused(401, "unauthenticated");
+    let callback = postern::access::sso::flow::redirect_uri(&acme.db).await.unwrap();
+    assert!(callback.starts_with(&format!("https://{HOST}/")), "{callback}");
     let export = acme.post("/query/export/active-users", json!({ "format": "csv" })).await;
     assert!(export.header("content-disposition").contains("Larkmoor%20Shield%20Active%20users"));
 }

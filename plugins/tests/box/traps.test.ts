@@ -132,7 +132,7 @@ test('a restore survives lost answers, an emptied trash and a taken name, and a 
   const { enterprise } = box;
   for (const name of ['résumé.txt', 'plan.txt']) box.add(name, Buffer.from(name));
   for (const audience of ['public', ROBIN.login]) box.share('résumé.txt', audience);
-  enterprise.invite(enterprise.create('folder', 'Postern vault'), ROBIN);
+  enterprise.invite(enterprise.create('folder', 'Security vault'), ROBIN);
   await drive.follow();
   const { entityId } = await drive.file('résumé.txt');
   box.unanswered.add('DELETE /files/{file_id}').add('POST /files/content');
@@ -150,7 +150,7 @@ test('a restore survives lost answers, an emptied trash and a taken name, and a 
   for (const group of enterprise.groups) enterprise.invite(plan, group, 'editor');
   const grantees = () => enterprise.collaborationsOver(plan).map(({ grantee, role }) => [grantee.name, role]);
   await drive.act('plan.txt', 'vault');
-  assert.deepEqual([plan.parent?.name, grantees()], ['Postern vault 2', []]);
+  assert.deepEqual([plan.parent?.name, grantees()], ['Security vault 2', []]);
   await drive.act('plan.txt', 'restore');
   assert.deepEqual([plan.parent?.name, grantees()], ['Work', [['Finance', 'editor']]]);
 });

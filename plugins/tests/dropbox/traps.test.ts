@@ -129,7 +129,7 @@ test('a restore survives lost answers and overwrites nothing, and a shared vault
   const { team } = dropbox;
   for (const name of ['résumé 🙂.txt', 'plan.txt']) dropbox.add(name, Buffer.from(name));
   for (const audience of ['public', team.robin.email]) dropbox.share('résumé 🙂.txt', audience);
-  team.link(team.create('/Postern vault'), dropbox.origin);
+  team.link(team.create('/Security vault'), dropbox.origin);
   await drive.follow();
   const { entityId } = await drive.file('résumé 🙂.txt');
   dropbox.unanswered.add('files/delete_v2').add('files/upload');
@@ -141,7 +141,7 @@ test('a restore survives lost answers and overwrites nothing, and a shared vault
   assert.deepEqual(dropbox.look('résumé 🙂.txt').content, NOTES);
 
   await drive.act('plan.txt', 'vault');
-  assert.equal(team.named('plan.txt').path, '/Postern vault 2/plan.txt');
+  assert.equal(team.named('plan.txt').path, '/Security vault 2/plan.txt');
 });
 
 test('links in mail lead to the team’s own files only', async (dropbox, drive) => {

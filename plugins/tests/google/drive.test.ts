@@ -145,7 +145,7 @@ trial(
     await assert.rejects(portal.act(id, 'quarantine'), /backendError/);
     google.interfere = undefined;
     await portal.act(id, 'quarantine');
-    assert.deepEqual([file.parent?.name, holders(drive, file)], ['Postern quarantine', [`${KEEPER} owner`]]);
+    assert.deepEqual([file.parent?.name, holders(drive, file)], ['Security quarantine', [`${KEEPER} owner`]]);
 
     drive.remove('Brief');
     google.interfere = ({ request }) => {

@@ -106,7 +106,7 @@ test('bad mail and closed mailboxes stop nothing, and a move is no deletion', as
   );
   exchange.named('corrupt').isCorrupt = true;
   exchange.named('draft').isDraft = true;
-  const decoy = exchange.addFolder('decoy', 'Postern quarantine');
+  const decoy = exchange.addFolder('decoy', 'Security quarantine');
   await bench.connect();
   await bench.sync();
   assert.deepEqual((await bench.table('email', ['subject'])).flat(), ['binned', 'filed', 'held', 'returned']);

@@ -18,6 +18,7 @@ use crate::{
     access::{sessions, throttle},
     address,
     audit::{Actor, ActorKind},
+    brands,
     error::{Error, Result},
     node::Node,
     sender::history::domain_of,
@@ -49,11 +50,23 @@ pub struct ProviderAnswer {
 /// Each tenant has its own. With a shared one, a tenant's provider could pass the browser on to another tenant's, and
 /// then be sent the code that came back.
 pub async fn redirect_uri(db: &TenantDb) -> Result<String> {
-    Ok(format!("{}/api/v1/auth/sso/callback/{}", settings::base_url(&db.deployment()).await?, db.tenant_id()))
+    Ok(format!("{}/api/v1/auth/sso/callback/{}", portal_url(db).await?, db.tenant_id()))
 }
 
-/// Gives the provider's URL and the cookie's value. `organisation` is a tenant's name, or an address in its domains.
-pub async fn begin(node: &Node, organisation: &str, next: Option<String>, peer: IpAddr) -> Result<(String, String)> {
+/// Where the tenant's sign-ins begin and end: at its brand's host name, if that has one.
+async fn portal_url(db: &TenantDb) -> Result<String> {
+    let base_url = settings::base_url(&db.deployment()).await?;
+    Ok(brands::assigned_to(db).await?.url(&base_url))
+}
+
+/// Gives the provider's URL, the cookie's value and the portal's URL. `organisation` is a tenant's name, or an address
+/// in its domains.
+pub async fn begin(
+    node: &Node,
+    organisation: &str,
+    next: Option<String>,
+    peer: IpAddr,
+) -> Result<(String, String, String)> {
     throttle::count_sso_step(&node.store.deployment(), peer).await?;
     let (db, provider) = find(node, organisation).await?;
     let challenge = Challenge::new(redirect_uri(&db).await?);
@@ -67,7 +80,8 @@ pub async fn begin(node: &Node, organisation: &str, next: Option<String>, peer: 
     };
     let next = next.filter(|next| is_own_path(next));
     let pending = Pending { challenge, issuer: provider.issuer, expires_at: Time::now() + LIFETIME, next };
-    Ok((url, BASE64_URL_SAFE_NO_PAD.encode(node.key.seal(SEALED_AS, db.tenant_id(), &pending))))
+    let cookie = BASE64_URL_SAFE_NO_PAD.encode(node.key.seal(SEALED_AS, db.tenant_id(), &pending));
+    Ok((url, cookie, portal_url(&db).await?))
 }
 
 /// The sign-in that this browser began with this tenant, if that is the one being answered.

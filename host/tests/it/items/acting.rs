@@ -20,6 +20,9 @@ with_a_drive! {
         assert_eq!(acme.table("file", &["name", "is_quarantine", "is_deleted"]).await, json!([["cards.txt", true, false]]));
         assert_eq!((drive.file("cards.txt"), acme.table("event", &["state"]).await), (json!(null), json!([["remediated"]])));
         assert_eq!(acme.delete(&format!("/connections/{}", connection["id"].as_str().unwrap())).await.status, 409);
+        let hiding = json!({ "name": "Hiding", "hidden_apps": ["mirror"] });
+        let operator = app.operator().await;
+        operator.put("/operator/brands/default?disable_apps=true", hiding).await.refused(409, "holds_quarantined_mail");
 
         assert_eq!(acme.act_on(&id, "restore").await.ok()["is_changed"], true);
         assert_eq!(acme.act_on(&id, "restore").await.ok()["is_changed"], false);

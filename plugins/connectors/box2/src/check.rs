@@ -37,7 +37,7 @@ fn require(api: &Api, request: HttpRequest, permission: &str) -> Result<Value> {
 
 /// Downloading needs the scope for writing, and so does asking whether an upload would be accepted.
 fn check_download_scope(api: &Api) -> Result<()> {
-    let upload = json!({ "name": "Postern connection test", "size": 0, "parent": { "id": "0" } });
+    let upload = json!({ "name": "Security connection test", "size": 0, "parent": { "id": "0" } });
     if code_of(&api.write("OPTIONS", "files/content", &upload)?) == "insufficient_scope" {
         return Err(lacks("the scope “Write all files and folders” (root_readwrite), which downloading needs"));
     }

@@ -12,8 +12,8 @@ use crate::{
     permissions::is_direct,
 };
 
-const VAULT: &str = "Postern vault";
-const QUARANTINE: &str = "Postern quarantine";
+const VAULT: &str = "Security vault";
+const QUARANTINE: &str = "Security quarantine";
 
 fn removable(found: &Located) -> Result<Vec<Value>> {
     let mut all = found.drive.permissions(found.id())?;

@@ -3,7 +3,7 @@
 use postern_microsoft::{Call, Graph, feed, path, split_id};
 use postern_plugin_sdk::{Change, Connection, Fields, HttpRequest, Kind, Page, Result, Stream, SyncInput, Value, json};
 
-const QUARANTINE: &str = "Postern quarantine";
+const QUARANTINE: &str = "Security quarantine";
 const FOLDER_FIELDS: &str = "id,displayName,isHidden";
 /// Without the first, an id changes with every move.
 const PREFER: &str = "IdType=\"ImmutableId\", odata.maxpagesize=200";

@@ -33,7 +33,7 @@ impl Connector for SampleWorkspace {
         use Ability::*;
         let (people, signed_out) = (people::STAFF.len(), memory::count_signed_out(&people::STAFF.map(|one| one.id))?);
         Ok(ConnectionReport {
-            summary: format!("Made-up data of {people} people, {signed_out} of whom Postern has signed out"),
+            summary: format!("Made-up data of {people} people, {signed_out} of whom the portal has signed out"),
             actions: [Quarantine, Vault, Tombstone, RemoveLink, RemoveCollaborator, RevokeSessions].into(),
             warnings: Vec::new(),
         })

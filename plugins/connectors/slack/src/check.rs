@@ -57,7 +57,7 @@ pub fn run(api: &Api) -> Result<ConnectionReport> {
     }
     if admin.has("expires_in") {
         report.warnings.push(
-            "The admin's token will expire, and Postern cannot renew it: use an app without token rotation.".into(),
+            "The admin's token will expire, and the portal cannot renew it: use an app without token rotation.".into(),
         );
     }
     report.warnings.extend(missing_feeds(api)?);

@@ -51,7 +51,7 @@ function BrandForm({ record, list }: { record?: BrandRecord; list: Schemas['Bran
         <Grid templateColumns={{ md: '1fr 1fr' }} gap="4">
           <FormField
             label="Host names"
-            help="One on each line; each must lead to this portal. Their sign-in page wears the brand. Links in mail lead to the first, so keep that name working."
+            help="One on each line; each must lead to this portal. Their sign-in page wears the brand. Links in mail and single sign-on lead to the first, so keep that name working."
           >
             <Textarea name="hosts" rows={2} spellCheck={false} defaultValue={brand.hosts?.join('\n')} />
           </FormField>

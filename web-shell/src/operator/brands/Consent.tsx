@@ -10,7 +10,7 @@ export function Consent({ error }: { error: Error | null }) {
     <CheckboxField
       name="disable_apps"
       label="Disable those apps"
-      help="They stop scanning and syncing, and what they hold in quarantine cannot be restored while they are hidden."
+      help="They stop scanning and syncing. Their connections and results are kept."
     />
   );
 }

@@ -9,7 +9,7 @@ use crate::{
     sharing::{self, LINK},
 };
 
-const VAULTS: [&str; 3] = ["Postern vault", "Postern vault 2", "Postern vault 3"];
+const VAULTS: [&str; 3] = ["Security vault", "Security vault 2", "Security vault 3"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
@@ -42,7 +42,7 @@ fn check(file: &Value, hold: Hold, target: &Target) -> Result<()> {
         _ if file.flag("is_externally_owned") => Err(Error::failed("it now belongs to someone outside the enterprise")),
         (Hold::Vault, _) => Ok(()),
         (Hold::Tombstone, _) => Err(Error::invalid("a file cannot be tombstoned")),
-        (_, None) => Err(Error::failed("Postern has no copy of it to restore from; move it to the vault instead")),
+        (_, None) => Err(Error::failed("the portal has no copy of it to restore from; move it to the vault instead")),
         (_, Some(saved)) if saved != file.text("file_version/id") => {
             Err(Error::unreachable("it has just been changed"))
         }

@@ -49,7 +49,7 @@ fn untrash(api: &Api, Receipt { id, name, .. }: &Receipt, folder: &str) -> Resul
 
 fn upload(api: &Api, receipt: &Receipt, folder: &str, content: Blob) -> Result<Value> {
     if content.size == 0 {
-        return Err(Error::gone("Box no longer has it, and Postern has no copy"));
+        return Err(Error::gone("Box no longer has it, and the portal has no copy"));
     }
     for name in names(&receipt.name, &receipt.id) {
         let attributes = json!({ "name": name, "parent": { "id": folder } }).to_string();

@@ -11,7 +11,7 @@ use crate::{
     sharing::{self, Access, Link, role_of, selector_of},
 };
 
-const VAULTS: [&str; 3] = ["/Postern vault", "/Postern vault 2", "/Postern vault 3"];
+const VAULTS: [&str; 3] = ["/Security vault", "/Security vault 2", "/Security vault 3"];
 
 #[derive(Serialize, Deserialize)]
 pub struct Receipt {
@@ -35,7 +35,9 @@ fn check(file: &File, hold: Hold, target: &Target) -> Result<()> {
             Err(Error::failed("it belongs to a team folder, so it has no owner with a vault"))
         }
         Hold::Vault => Ok(()),
-        _ if !has_copy => Err(Error::failed("Postern has no copy of it to restore from; move it to the vault instead")),
+        _ if !has_copy => {
+            Err(Error::failed("the portal has no copy of it to restore from; move it to the vault instead"))
+        }
         _ if target.saved_version.as_deref() != Some(version_of(&file.metadata)) => {
             Err(Error::unreachable("it has just been changed"))
         }
@@ -94,5 +96,5 @@ fn vault_in(owner: &Api, home: &str) -> Result<&'static str> {
             return Ok(vault);
         }
     }
-    Err(Error::failed("the owner has shared “Postern vault” and the folders that stand in for it"))
+    Err(Error::failed("the owner has shared “Security vault” and the folders that stand in for it"))
 }

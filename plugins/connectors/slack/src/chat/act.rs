@@ -56,7 +56,7 @@ pub fn restore(api: &Api, receipt: Value, content: Blob) -> Result<ActOutput> {
     let posted = match earlier {
         Some(message) => message,
         None => {
-            let footer = format!("Restored by Postern. First sent by {} {mark}", escaped(&sender));
+            let footer = format!("Restored by your security team. First sent by {} {mark}", escaped(&sender));
             api.call(
                 "chat.postMessage",
                 &[

@@ -33,7 +33,7 @@ fn check_saved(file: &Value, target: &Target) -> Result<()> {
     if target.saved_version == Some(super::version(file)) {
         return Ok(());
     }
-    Err(Error::failed("Slack would delete it for good, and Postern has no copy of it as it is now"))
+    Err(Error::failed("Slack would delete it for good, and the portal has no copy of it as it is now"))
 }
 
 pub fn prepare(api: &Api, id: &str, target: &Target) -> Result<ActOutput> {
@@ -55,7 +55,7 @@ pub fn remove(api: &Api, id: &str, target: &Target, receipt: Value) -> Result<Ac
             chat::act::post_notice(api, &first.channel, first.thread.as_deref().unwrap_or_default());
         }
     }
-    let note = "Slack has deleted it. A restore uploads Postern's copy as the bot, under a new address.";
+    let note = "Slack has deleted it. A restore uploads the portal's copy as the bot, under a new address.";
     Ok(ActOutput { note: Some(note.into()), ..ActOutput::default() })
 }
 

@@ -25,7 +25,7 @@ pub fn is_notice(drive: &Drive, item: &Value) -> Result<bool> {
 pub fn take(drive: &Drive, id: &str, receipt: &Receipt, saved_version: Option<&str>) -> Result<Option<String>> {
     if let Some(item) = drive.item(id).find()? {
         match saved_version {
-            None => return Err(Error::failed("Postern has no copy to restore it from, so it must not be deleted")),
+            None => return Err(Error::failed("the portal has no copy to restore it from, so it must not be deleted")),
             Some(saved) if saved != version_of(&item) => return Err(Error::unreachable("it has just been changed")),
             Some(_) => drive.request("DELETE", id, "").header("if-match", item.text("eTag")).find()?,
         };
@@ -45,7 +45,7 @@ pub fn take(drive: &Drive, id: &str, receipt: &Receipt, saved_version: Option<&s
 /// Replaces nothing, and finds what an attempt that was cut short has uploaded.
 pub fn give_back(drive: &Drive, folder: &str, receipt: &Receipt, content: Blob) -> Result<Value> {
     if content.size == 0 && receipt.size > 0 {
-        return Err(Error::failed("Postern has no copy of it; look in the drive's recycle bin"));
+        return Err(Error::failed("the portal has no copy of it; look in the drive's recycle bin"));
     }
     let (stem, extension) = receipt.name.split_at(receipt.name.rfind('.').unwrap_or(receipt.name.len()));
     let others = (1..10).map(|number| format!("{stem} (restored {number}){extension}"));

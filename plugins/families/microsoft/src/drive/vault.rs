@@ -5,7 +5,7 @@ use postern_plugin_sdk::{Error, Fields, Result, Value, json};
 use super::{access, item::Drive};
 use crate::Call;
 
-const NAME: &str = "Postern vault";
+const NAME: &str = "Security vault";
 
 pub fn put(drive: &Drive, id: &str) -> Result<()> {
     let (item, root) = (drive.item(id).read()?, drive.root_id()?);
