@@ -6,13 +6,14 @@
 use std::{net::IpAddr, time::Duration};
 
 use axum::http::StatusCode;
-use postern_store::{DeploymentDb, Id, TenantDb, TenantTx, Time, sql};
+use postern_store::{DeploymentDb, Id, Json, TenantDb, TenantTx, Time, sql};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
 use super::{
     accounts::{self, Account},
+    owner::Owner,
     passwords,
     roles::Permission,
     secrets,
@@ -89,12 +90,14 @@ pub async fn invite_member(
     }
     tx.execute(sql!("DELETE FROM invitations WHERE tenant_id = $tenant AND email = $1", email)).await?;
     tx.execute(sql!(
-        "INSERT INTO invitations (id, token_hash, tenant_id, role_id, email, expires_at) VALUES ($1, $2, $tenant, $3, $4, $5)",
+        "INSERT INTO invitations (id, token_hash, tenant_id, role_id, email, expires_at, inviter)
+         VALUES ($1, $2, $tenant, $3, $4, $5, $6)",
         Id::generate(),
         secrets::hash(&token),
         role.role_id,
         email,
-        Time::now() + LIFETIME
+        Time::now() + LIFETIME,
+        actor.owner.as_ref().map(Json)
     ))
     .await?;
     actor.record(tx, "member.invited", &email, json!({ "role": role.role_id })).await?;
@@ -108,6 +111,32 @@ pub async fn grantable(tx: &mut TenantTx, held: &[Permission], email: &str, role
         tenant_roles::grantable(tx, held, &replaced).await?;
     }
     tenant_roles::grantable(tx, held, role_id).await
+}
+
+/// Revokes the open invitations that their inviter could not make today. Call it before any is accepted.
+pub async fn drop_unbacked(db: &TenantDb) -> Result<()> {
+    let text = "SELECT DISTINCT inviter, role_id FROM invitations
+                WHERE tenant_id = $tenant AND inviter IS NOT NULL AND expires_at > $1";
+    let open: Vec<(String, String)> = db.all(sql!(text, Time::now())).await?;
+    for (inviter, role_id) in open {
+        let owner: Owner = serde_json::from_str(&inviter)?;
+        let mut needed = tenant_roles::find(&db.deployment(), db.tenant_id(), &role_id).await?.permissions;
+        needed.push(Permission::ManageMembers);
+        let cause = match owner.rights(db, &needed).await {
+            Ok(_) => continue,
+            Err(Error::Refused { code: "owner_lacks_rights", detail, .. }) => detail,
+            Err(error) => return Err(error),
+        };
+        let (mut tx, system) = (db.begin().await?, Actor::system());
+        let text =
+            "DELETE FROM invitations WHERE tenant_id = $tenant AND inviter = $1 AND role_id = $2 RETURNING email";
+        let emails: Vec<String> = tx.column(sql!(text, inviter, role_id)).await?;
+        for email in emails {
+            system.record(&mut tx, "invitation.revoked", &email, json!({ "cause": cause })).await?;
+        }
+        tx.commit().await?;
+    }
+    Ok(())
 }
 
 /// Only the command line calls this, so its link may also replace a lost password.
@@ -159,6 +188,10 @@ pub async fn inspect(db: &DeploymentDb, token: &str) -> Result<Invitation> {
 pub async fn accept(node: &Node, acceptance: Acceptance, peer: IpAddr) -> Result<Account> {
     let db = &node.store.deployment();
     let invitation = inspect(db, &acceptance.token).await?;
+    if let Some(tenant) = invitation.tenant_id {
+        // If this one goes, using it up below fails.
+        drop_unbacked(&node.store.tenant(tenant)).await?;
+    }
     let email = address::email(invitation.email.as_ref().or(acceptance.email.as_ref()).map_or("", String::as_str))?;
     let (existing, new_hash) = if invitation.needs_existing_password {
         (Some(accounts::authenticate(db, &email, &acceptance.password, peer).await?), None)

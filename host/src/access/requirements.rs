@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{owner::Owner, sessions::Session, totp};
+use super::{owner::Owner, roles, sessions::Session, totp};
 use crate::{
     audit::{Actor, ActorKind},
     error::{Error, Result},
@@ -34,7 +34,15 @@ pub async fn save(db: &TenantDb, actor: &Actor, owner: &Owner, new: Requirements
         if !has_provider {
             return Err(Error::conflict("no_provider", "Set up single sign-on before you require it."));
         }
-        if !(has_used_it || owner.is_token || actor.kind == ActorKind::Operator) {
+        if owner.is_token {
+            let text = "SELECT EXISTS (SELECT 1 FROM sso_identities i
+                            JOIN memberships m ON m.tenant_id = i.tenant_id AND m.account_id = i.account_id
+                            WHERE i.tenant_id = $tenant AND m.role_id = $1)";
+            if !tx.scalar::<bool>(sql!(text, roles::ADMIN.role_id)).await? {
+                let detail = "An admin must sign in through single sign-on once before it is required.";
+                return Err(Error::conflict("sso_untried", detail));
+            }
+        } else if !has_used_it && actor.kind != ActorKind::Operator {
             let detail = "Sign in through single sign-on once before you require it, or you could lock yourself out.";
             return Err(Error::conflict("sso_untried", detail));
         }

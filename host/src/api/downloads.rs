@@ -62,7 +62,13 @@ async fn download(
 ) -> Result<Response> {
     let db = caller.permit(Permission::Download)?;
     let entity = entities::find(db, checked(db, ANY_APP, at.entity_type, at.id).await?).await?;
-    let (name, bytes) = match entities::read_subject(db, entity.parent_id.unwrap_or(entity.id), node.limits).await? {
+    let subject = entities::read_subject(db, entity.parent_id.unwrap_or(entity.id), node.limits).await?;
+    let files = match &subject {
+        Subject::File(file) => std::slice::from_ref(file),
+        Subject::Email(message) => message.attachments.as_slice(),
+    };
+    letters::void_attached_links(&db.deployment(), files, node.limits).await?;
+    let (name, bytes) = match subject {
         Subject::File(file) => (file.name, file.bytes),
         Subject::Email(message) if entity.parent_id.is_none() => {
             letters::void_links(&db.deployment(), &message).await?;

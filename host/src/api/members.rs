@@ -16,9 +16,9 @@ use crate::{
         invitations::{self, PendingInvitation},
         letters,
         members::{self, Member},
-        roles::Permission::ManageMembers,
+        roles::Permission::{ManageMembers, Quarantine, ReadEntities},
     },
-    error::Result,
+    error::{Error, Result},
     mailer, settings,
 };
 
@@ -40,6 +40,7 @@ struct MemberList {
 #[utoipa::path(get, path = "/members", responses((status = OK, body = MemberList)))]
 async fn list_members(caller: Caller) -> Result<Json<MemberList>> {
     let db = caller.permit(ManageMembers)?;
+    invitations::drop_unbacked(db).await?;
     Ok(Json(MemberList { members: members::list(db).await?, invitations: invitations::pending(db).await? }))
 }
 
@@ -76,8 +77,8 @@ struct NewInvitation {
 
 #[derive(Serialize, ToSchema)]
 struct SetupLink {
-    /// Shown only this once. It works once, within seven days.
-    setup_url: String,
+    /// Shown only this once. It works once, within seven days. Null for a caller who may not release held mail.
+    setup_url: Option<String>,
     is_mailed: bool,
 }
 
@@ -88,6 +89,12 @@ async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> 
     let is_mailed = new.send_mail != Some(false) && mailer::has_relay(&node.store.deployment()).await?;
     let mut tx = caller.permit(ManageMembers)?.begin().await?;
     let role = invitations::grantable(&mut tx, caller.permissions(), &new.email, &new.role_id).await?;
+    // Whoever has the link can sign in under that address, and so see and release its held mail.
+    let is_shown = caller.holds(ReadEntities) && caller.holds(Quarantine);
+    if !is_shown && !is_mailed {
+        let detail = format!("Without the permission {Quarantine} you can invite only by mail, which takes a relay.");
+        return Err(Error::conflict("must_be_mailed", detail));
+    }
     let token = invitations::invite_member(&mut tx, &caller.actor, &new.email, role).await?;
     let setup_url = invitations::url(&base_url, &token);
     if is_mailed {
@@ -95,7 +102,7 @@ async fn invite(caller: Caller, node: State, Json(new): Json<NewInvitation>) -> 
         mailer::queue(&mut tx, letter).await?;
     }
     tx.commit().await?;
-    Ok(Json(SetupLink { setup_url, is_mailed }))
+    Ok(Json(SetupLink { setup_url: is_shown.then_some(setup_url), is_mailed }))
 }
 
 /// Take back an invitation

@@ -5,6 +5,7 @@ use utoipa_axum::routes;
 use super::{
     Routes,
     caller::Caller,
+    disclosure,
     extract::{Json, Query},
     profiles::OfEntity,
 };
@@ -13,6 +14,7 @@ use crate::{
     entities::{self, troubleshooting::Troubleshooting},
     error::Result,
     flags::Flags,
+    scan::record,
 };
 
 pub fn routes() -> Routes {
@@ -25,5 +27,11 @@ async fn troubleshoot(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json
     let db = caller.permit(ReadEntities)?;
     let entity = entities::find(db, of.entity_id).await?;
     caller.tenant.config.flags.require(Flags::TROUBLESHOOTING)?;
-    Troubleshooting::read(db, &caller.tenant, entity, caller.permit(ReadContent).is_ok()).await.map(Json)
+    let results = record::every(db, of.entity_id).await?;
+    let results = disclosure::results(&caller, of.entity_id, results).await?;
+    let view = Troubleshooting::read(db, &caller.tenant, entity, results, caller.holds(ReadContent)).await?;
+    if view.has_job_errors() {
+        disclosure::record_reading(&caller, db, of.entity_id, "job_errors").await?;
+    }
+    Ok(Json(view))
 }

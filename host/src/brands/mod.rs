@@ -9,7 +9,7 @@ mod worn;
 
 pub use definition::{BrandDefinition, DashboardNames};
 pub use image::Image;
-use postern_store::{DeploymentDb, Json, TenantDb, sql};
+use postern_store::{DeploymentDb, Json, TenantDb, TenantTx, sql};
 pub use worn::{Brand, LOGO_PATH, OwnStyle};
 
 use crate::error::{Error, Result};
@@ -36,4 +36,13 @@ pub async fn for_host(db: &DeploymentDb, host: &str) -> Result<Brand> {
 pub async fn assigned_to(db: &TenantDb) -> Result<Brand> {
     let id = db.column::<String>(sql!("SELECT brand_id FROM tenants WHERE id = $tenant")).await?.pop();
     load(&db.deployment(), &id.ok_or_else(|| Error::not_found("tenant"))?).await
+}
+
+/// The same inside a transaction.
+pub async fn assigned_within(tx: &mut TenantTx) -> Result<Brand> {
+    let text =
+        "SELECT t.brand_id, b.definition FROM tenants t LEFT JOIN brands b ON b.id = t.brand_id WHERE t.id = $tenant";
+    let (id, stored): (String, Option<Json<BrandDefinition>>) = tx.one(sql!(text)).await?;
+    let definition = stored.map(|Json(definition)| definition).or_else(|| shipped::find(&id));
+    Ok(definition.map_or_else(Brand::default, |definition| Brand::new(&id, definition)))
 }

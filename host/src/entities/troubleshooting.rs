@@ -1,5 +1,5 @@
 //! Why an entity stands as it does: what each engine said and how long it took, which said nothing, what the policy
-//! decided, and which jobs have not finished. Nothing here is the entity's content.
+//! decided, and which jobs have not finished. Evidence and jobs' errors can quote its content.
 
 use postern_registry::{EntityType as Scans, Tool};
 use postern_store::{Id, TenantDb, Time, sql};
@@ -76,13 +76,24 @@ struct UnfinishedJob {
 }
 
 impl Troubleshooting {
-    pub async fn read(db: &TenantDb, tenant: &TenantContext, entity: Entity, may_read_content: bool) -> Result<Self> {
+    pub fn has_job_errors(&self) -> bool {
+        self.jobs.iter().any(|job| job.last_error.is_some())
+    }
+
+    /// `results` are all of the entity's, as the caller may see them.
+    pub async fn read(
+        db: &TenantDb,
+        tenant: &TenantContext,
+        entity: Entity,
+        results: Vec<StoredResult>,
+        may_read_content: bool,
+    ) -> Result<Self> {
         let text = "SELECT provider_id, blob_sha256, received_at, created_at FROM entities WHERE tenant_id = $tenant AND id = $1";
         let (provider_id, sha256, received_at, stored_at): (Option<String>, Option<String>, Time, Time) =
             db.one(sql!(text, entity.id)).await?;
         // What came without an id goes by its hash, which is no help here and which a flag may hide.
         let provider_id = provider_id.filter(|id| sha256.is_none_or(|hash| !id.contains(&hash)));
-        let mut results = record::relabelled(tenant, record::every(db, entity.id).await?);
+        let mut results = record::relabelled(tenant, results);
         results.sort_by_key(|stored| std::cmp::Reverse(stored.scan));
         // Work on an attachment is queued under its email.
         let root = entity.parent_id.unwrap_or(entity.id);

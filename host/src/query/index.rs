@@ -6,6 +6,7 @@ use postern_store::{Id, Json, TenantTx, fold, sql};
 use serde_json::{Value, json};
 
 use crate::{
+    access::letters,
     error::Result,
     scan::{ScanResult, Scanned},
 };
@@ -38,7 +39,7 @@ impl Searchable {
 
 /// The start of it, folded and with single spaces, so that a phrase is found wherever its lines were broken.
 pub fn searchable_text(text: &str) -> String {
-    let mut body = String::new();
+    let (mut body, text) = (String::new(), letters::without_tokens(text));
     for word in text.split_whitespace() {
         if body.len() > MAX_BODY_BYTES {
             break;

@@ -83,6 +83,7 @@ pub async fn follow(
 
     let mut tx = db.begin().await?;
     let host = url::Url::parse(url).ok().and_then(|url| url.host_str().map(str::to_owned)).unwrap_or_default();
+    let kept = crate::access::letters::without_tokens(url).into_owned();
     let recording = sql!(
         "INSERT INTO clicks (tenant_id, id, app_id, email_id, url, url_fold, host, recipient, recipient_fold, ip_address,
                              user_agent, verdict, outcome, is_scanner, clicked_at)
@@ -92,8 +93,8 @@ pub async fn follow(
         Id::generate(),
         gateway::APP_ID,
         id.email,
-        url,
-        fold(url),
+        kept,
+        fold(&kept),
         host,
         recipient,
         fold(&recipient),

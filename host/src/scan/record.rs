@@ -8,7 +8,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Scan, ScanResult, Scanned, Status, Verdict, remote::RemoteScanJob};
-use crate::{entities::EntityType, error::Result, exceptions, jobs, plugins, query, tenants::TenantContext};
+use crate::{
+    access::letters, entities::EntityType, error::Result, exceptions, jobs, plugins, query, tenants::TenantContext,
+};
 
 #[derive(Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
 pub struct StoredResult {
@@ -57,8 +59,17 @@ async fn store_entity(
     tx: &mut TenantTx,
     (root, entity, position): (Id, Id, Option<usize>),
     verdict: Verdict,
-    scanned: Scanned,
+    mut scanned: Scanned,
 ) -> Result<i64> {
+    if letters::hide_tokens(&mut scanned.facts)? {
+        // A link that the gateway wrote leads to the whole original.
+        for link in &mut scanned.facts.links {
+            link.written_as = None;
+        }
+    }
+    for result in &mut scanned.results {
+        letters::hide_tokens(&mut result.findings)?;
+    }
     let scan = begin_scan(tx, entity, verdict).await?;
     query::index::replace_scan(tx, entity, scan, &scanned).await?;
     for result in scanned.results {
@@ -145,8 +156,10 @@ macro_rules! family_results {
 pub(super) async fn add_late(tx: &mut TenantTx, root: Id, entity: Id, scan: i64, result: &ScanResult) -> Result<()> {
     // Locks the root, so that two answers at once each see the other.
     tx.execute(sql!("UPDATE entities SET scans = scans WHERE tenant_id = $tenant AND id = $1", root)).await?;
-    insert(tx, entity, scan, result).await?;
-    query::index::add_result(tx, entity, result).await?;
+    let mut result = result.clone();
+    letters::hide_tokens(&mut result.findings)?;
+    insert(tx, entity, scan, &result).await?;
+    query::index::add_result(tx, entity, &result).await?;
     let current = current_in(tx, root).await?;
     for id in [entity, root] {
         let verdict = Verdict::of(

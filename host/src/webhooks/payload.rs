@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::WebhookTopic;
 use crate::{
+    brands,
     error::Result,
     events::{Event, SEVERITY_LABELS},
     settings,
@@ -14,8 +15,9 @@ use crate::{
 /// A test has no event.
 pub(super) async fn of(tx: &mut TenantTx, topic: WebhookTopic, event: Option<&Event>) -> Result<Value> {
     let tenant: String = tx.scalar(sql!("SELECT name FROM tenants WHERE id = $tenant")).await?;
-    let portal =
-        format!("{}/t/{}", settings::base_url_within(tx).await?, utf8_percent_encode(&tenant, NON_ALPHANUMERIC));
+    let base_url = settings::base_url_within(tx).await?;
+    let base_url = brands::assigned_within(tx).await?.url(&base_url);
+    let portal = format!("{base_url}/t/{}", utf8_percent_encode(&tenant, NON_ALPHANUMERIC));
     let data = event.map_or(json!({}), |event| {
         json!({
             "id": event.id,

@@ -1,4 +1,4 @@
-import { FormDialog, TextField, type FormValues } from '@postern/ui';
+import { FormDialog, Text, TextField, type FormValues } from '@postern/ui';
 import { unwrap } from '../api/client';
 import { InvitationLink } from '../lib/InvitationLink';
 import { useTenant, useTenantMutation } from '../tenant/context';
@@ -15,13 +15,18 @@ export function InviteDialog({ onClose }: { onClose: () => void }) {
       submitLabel="Create invitation"
       state={invite}
       outcome={
-        invite.isSuccess && (
+        invite.isSuccess &&
+        (invite.data.setup_url ? (
           <InvitationLink
             email={invite.variables('email')}
             url={invite.data.setup_url}
             isMailed={invite.data.is_mailed}
           />
-        )
+        ) : (
+          <Text>
+            The invitation is being mailed to <strong>{invite.variables('email')}</strong>.
+          </Text>
+        ))
       }
       onSubmit={(value) => invite.mutate(value)}
       onClose={onClose}

@@ -15,7 +15,7 @@ use super::{
     provider::{self, Provider},
 };
 use crate::{
-    access::{sessions, throttle},
+    access::{invitations, sessions, throttle},
     address,
     audit::{Actor, ActorKind},
     error::{Error, Result},
@@ -110,6 +110,7 @@ async fn sign_in(
     };
     let secret = provider::secret(node, db, provider).await?.ok_or_else(replaced)?;
     let claims = Client::discover(node, provider).await?.redeem(&secret, challenge, &code).await?;
+    invitations::drop_unbacked(db).await?;
     let mut tx = db.begin().await?;
     // The provider chooses how long it takes to answer, and may have been removed meanwhile. This also locks its row.
     let text = "UPDATE sso_providers SET issuer = issuer WHERE tenant_id = $tenant AND issuer = $1 AND client_id = $2";

@@ -7,9 +7,9 @@ use url::Url;
 use utoipa::ToSchema;
 
 use crate::{
-    access::{requirements, tenant_roles},
+    access::{requirements, roles, tenant_roles},
     address,
-    audit::Actor,
+    audit::{Actor, ActorKind},
     error::{Error, Result},
     node::Node,
 };
@@ -89,7 +89,7 @@ pub async fn save(node: &Node, db: &TenantDb, actor: &Actor, form: ProviderForm)
     // Some providers give each client its own subjects.
     let is_another =
         load(db).await?.is_some_and(|old| old.issuer != provider.issuer || old.client_id != provider.client_id);
-    let mut tx = if is_another { begin_leaving(db).await? } else { db.begin().await? };
+    let mut tx = if is_another { begin_leaving(db, actor).await? } else { db.begin().await? };
     if let Some(role_id) = &provider.role_id {
         tenant_roles::lock(&mut tx, role_id).await?;
     }
@@ -111,7 +111,7 @@ pub async fn save(node: &Node, db: &TenantDb, actor: &Actor, form: ProviderForm)
 }
 
 pub async fn remove(db: &TenantDb, actor: &Actor) -> Result<()> {
-    let mut tx = begin_leaving(db).await?;
+    let mut tx = begin_leaving(db, actor).await?;
     let removed = sql!("DELETE FROM sso_providers WHERE tenant_id = $tenant RETURNING issuer");
     if let Some(issuer) = tx.column::<String>(removed).await?.pop() {
         actor.record(&mut tx, "sso.removed", &issuer, json!({})).await?;
@@ -120,10 +120,18 @@ pub async fn remove(db: &TenantDb, actor: &Actor) -> Result<()> {
 }
 
 /// Ends all that rests on the present provider's word. Members stay, and the next provider finds them by address.
-async fn begin_leaving(db: &TenantDb) -> Result<TenantTx> {
+async fn begin_leaving(db: &TenantDb, actor: &Actor) -> Result<TenantTx> {
     if requirements::load(db).await?.requires_sso {
         let detail = "Stop requiring single sign-on before you replace or remove its provider.";
         return Err(Error::conflict("sso_in_use", detail));
+    }
+    let text = "SELECT COUNT(*), COUNT(password_hash) FROM memberships JOIN accounts ON id = account_id
+                WHERE tenant_id = $tenant AND role_id = $1";
+    let (admins, with_password): (i64, i64) = db.one(sql!(text, roles::ADMIN.role_id)).await?;
+    if admins > 0 && with_password == 0 && actor.kind != ActorKind::Operator {
+        let detail =
+            "No admin has a password, so this could lock them all out. Invite one who does, or ask an operator.";
+        return Err(Error::conflict("no_admin_password", detail));
     }
     let mut tx = db.begin().await?;
     tx.execute(sql!("DELETE FROM sso_identities WHERE tenant_id = $tenant")).await?;

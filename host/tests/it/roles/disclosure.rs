@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{each, phishing, text};
-use crate::support::{Database, TestApp, eventually};
+use crate::support::{Database, TestApp, eventually, mail_with_attachment};
 
 #[tokio::test]
 async fn content_and_events_show_only_with_their_own_permissions() {
@@ -18,6 +18,7 @@ async fn content_and_events_show_only_with_their_own_permissions() {
         format!("/sql_queries/common/scan_details?entity_id={email}"),
         format!("/sp_findings/get_sp_findings?entity_id={email}"),
         format!("/sql_queries/common/sectool_exceptions_status?entity_id={email}"),
+        format!("/troubleshooting?entity_id={email}"),
         format!("/events/{event}/blocks"),
     ] {
         let (shown, withheld) = (analyst.get(&path).await.ok().to_string(), narrow.get(&path).await.ok().to_string());
@@ -54,4 +55,25 @@ async fn content_and_events_show_only_with_their_own_permissions() {
     }
     let details = app.scoped_token(json!(["events.read"])).await.get(&format!("/events/{event}")).await.ok();
     assert_eq!((text(&details["event"]["id"]), &details["campaign"]["variants"]), (event.as_str(), &json!([])));
+
+    // A set-up link in stored mail is kept nowhere else, and dies when a message that has it is downloaded.
+    let secret = acme.setup_url.split_once('#').unwrap().1;
+    let letter = phishing("first").replace(super::LINK, &format!("https://paypa1.com/setup#{secret}"));
+    let letter = format!("{letter}<p>Or https://portal.example/setup#{secret}</p>\r\n");
+    let (stored, forward) =
+        (acme.add(&letter).await, acme.add(mail_with_attachment("Fwd", "a.eml", letter.as_bytes())).await);
+    let links = format!("/sp_findings/get_sp_link_bulk?entity_id={stored}");
+    for shown in [acme.scanned(&stored).await, acme.scanned(&forward).await, acme.get(&links).await.ok()] {
+        assert!(!shown.to_string().contains(secret), "{shown}");
+    }
+    assert!(acme.get(&links).await.text.contains("/setup#hidden"));
+    for (field, value) in [("body", secret), ("links", secret), ("body", "portal.example/setup#hidden")] {
+        let test = json!({ "field_id": field, "operator_id": "contains", "values": [value] });
+        let query = json!({ "query_entity_type": "email", "condition": { "operator": "and", "conditions": [test] } });
+        let found = acme.post("/query/execute", query).await.ok().to_string();
+        assert_eq!(found.contains(&stored), value != secret, "{field}: {found}");
+    }
+    app.visitor.post("/auth/invitation", json!({ "token": secret })).await.ok();
+    acme.get(&format!("/sec_match_file/email/{forward}?confirm=true")).await.ok();
+    app.visitor.post("/auth/invitation", json!({ "token": secret })).await.refused(404, "invalid_invitation");
 }

@@ -11,7 +11,7 @@ use postern_store::{Time, sql};
 use serde_json::{Value, json};
 
 use super::{each, text};
-use crate::support::{Client, Database, TestApp, checkout, eventually, mail};
+use crate::support::{Client, Database, PASSWORD, TestApp, checkout, eventually, mail};
 
 const BEYOND: &str = "beyond_own_permissions";
 const HOUR: Duration = Duration::from_secs(3600);
@@ -83,6 +83,21 @@ on_both_databases! {
         ] {
             refused.refused(403, BEYOND);
         }
+
+        // The link would open that address's held mail.
+        let invitation = json!({ "email": "chief@acme.example", "role_id": "end_user" });
+        helper.post("/invitations", invitation.clone()).await.refused(409, "must_be_mailed");
+        let _relay = app.relay().await;
+        assert_eq!(helper.post("/invitations", invitation).await.ok(), json!({ "setup_url": null, "is_mailed": true }));
+
+        // An invitation lasts only as long as its inviter's permissions.
+        let leaver = app.member_named("leaver", "admin").await;
+        let invited = leaver.post("/invitations", json!({ "email": "private@home.example", "role_id": "admin" })).await.ok();
+        app.member_named("stayer", "admin").await;
+        acme.put(&path_of(acme, members, "email", "leaver").await, json!({ "role_id": desk })).await.ok();
+        let acceptance = json!({ "token": text(&invited["setup_url"]).split_once('#').unwrap().1, "password": PASSWORD });
+        app.visitor.post("/auth/invitation/accept", acceptance).await.refused(404, "invalid_invitation");
+        assert_eq!(each(&acme.get("/members").await.ok()["invitations"], "email"), ["chief@acme.example", "first@acme.example"]);
 
         // A token follows its role down, and never up.
         let viewer = text(&helper.post("/roles", form("Viewer", &["entities.read"])).await.ok()["role_id"]).to_owned();

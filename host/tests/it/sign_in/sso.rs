@@ -111,6 +111,13 @@ on_both_databases! {
         app.acme.put(PROVIDER, provider.settings(json!({ "role_id": "analyst" }))).await.ok();
         let through_provider = async |email: &str| provider.sign_in(&app.visitor, email, json!({})).await.unwrap();
 
+        // Nobody locks out every admin, by requiring the provider or by removing it.
+        let requirement = json!({ "requires_totp": false, "requires_sso": true });
+        app.acme.put(REQUIREMENTS, requirement).await.refused(409, "sso_untried");
+        invite(&app.acme, "solo@acme.example").await;
+        through_provider("solo@acme.example").await;
+        app.acme.delete(PROVIDER).await.refused(409, "no_admin_password");
+
         // An operator who is also a member of both tenants.
         let operator = app.operator().await;
         for tenant in [&app.acme, &app.globex] {

@@ -130,6 +130,8 @@ CREATE TABLE invitations (
     -- Both null for an operator's invitation.
     tenant_id BIGINT REFERENCES tenants ON DELETE CASCADE,
     role_id TEXT,
+    -- The account or token whose permissions it rests on. Null for the command line's and a new tenant's.
+    inviter TEXT,
     -- Null for the first operator, who chooses it.
     email TEXT,
     expires_at BIGINT NOT NULL
