@@ -115,6 +115,10 @@ fn render(table: &Table, Column { name, kind }: &Column, datum: Datum) -> Option
     let is_id = |number: i64| number > LARGEST_EXACT_NUMBER || name == "id" || name.ends_with("_id");
     match datum {
         _ if is_secret => None,
+        // Its path or query is often the key.
+        Datum::Text(url) if table.name == "webhooks" && name == "url" => {
+            url::Url::parse(&url).ok().map(|url| Value::String(crate::outbound::allowed::shown(&url)))
+        }
         Datum::Integer(number) if is_id(number) => Some(json!(Id(number))),
         datum => Some(rows::to_json(datum)),
     }

@@ -45,7 +45,8 @@ pub enum TenantCommand {
 
 impl TenantCommand {
     pub async fn run(self, options: &Options) -> anyhow::Result<()> {
-        let node = options.node().await?;
+        let is_export = matches!(self, Self::Export { .. });
+        let node = if is_export { options.existing_node().await? } else { options.node().await? };
         match self {
             Self::Create { name, domains, admin, next_hop, mode, json } => {
                 let new =

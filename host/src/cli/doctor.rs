@@ -1,6 +1,5 @@
 //! `postern doctor`.
 
-use anyhow::ensure;
 use clap::Args;
 use console::Style;
 
@@ -39,11 +38,5 @@ impl Doctor {
 }
 
 async fn examine(options: &Options) -> anyhow::Result<Vec<Check>> {
-    let data = options.data_folder()?;
-    // Opening it would make an empty deployment, and find nothing wrong with that.
-    let has_files = data
-        .read_dir()
-        .map_or_else(|error| error.kind() != std::io::ErrorKind::NotFound, |mut entries| entries.next().is_some());
-    ensure!(has_files, "{} holds no data. Name the server's folder with --data or --config.", data.display());
-    Ok(checkup::run(&*options.node().await?).await)
+    Ok(checkup::run(&*options.existing_node().await?).await)
 }

@@ -2,9 +2,9 @@
 
 use std::{env, net::SocketAddr, path::PathBuf, sync::Arc};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Args;
-use postern_store::Places;
+use postern_store::{Places, SQLITE_FILE};
 
 use super::bucket::BucketFlags;
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
     node::Node,
     plugins::{Catalogue, Sandbox},
     sender::authentication::Dns,
+    signing,
 };
 
 #[derive(Args)]
@@ -49,7 +50,7 @@ impl Options {
         data.context("there is no home folder, so name a data folder with --data")
     }
 
-    fn places(&self) -> anyhow::Result<Places<'_>> {
+    pub fn places(&self) -> anyhow::Result<Places<'_>> {
         Ok(Places { database_url: self.database_url.as_deref(), bucket: self.bucket.bucket()? })
     }
 
@@ -76,8 +77,39 @@ impl Options {
         Ok(postern_store::Store::open(&data, self.places()?).await?)
     }
 
+    /// For what must never find an empty deployment of its own making, such as a backup.
+    pub async fn existing_node(&self) -> anyhow::Result<Arc<Node>> {
+        let data = self.data_folder()?;
+        self.refuse_second_database()?;
+        ensure!(
+            signing::file::path(&data).exists() || data.join(SQLITE_FILE).exists(),
+            "{} holds no data. Name the server's folder with --data or --config.",
+            data.display()
+        );
+        let store = self.store().await?;
+        let keys = signing::register::read(&store.deployment()).await;
+        store.close().await;
+        ensure!(
+            !keys?.is_empty(),
+            "this database has never been used. Name the server's with --database-url or --config."
+        );
+        self.node().await
+    }
+
+    /// It would take the other database's key for its own, and could then retire it.
+    fn refuse_second_database(&self) -> anyhow::Result<()> {
+        let data = self.data_folder()?;
+        ensure!(
+            self.database_url.is_some() || !signing::file::path(&data).exists() || data.join(SQLITE_FILE).exists(),
+            "{} has a secret.key but no {SQLITE_FILE}. Name its database with --database-url or --config.",
+            data.display()
+        );
+        Ok(())
+    }
+
     pub async fn node_with(&self, network: &Network) -> anyhow::Result<Arc<Node>> {
         let data = self.data_folder()?;
+        self.refuse_second_database()?;
         Ok(Node::open(&data, self.places()?, Catalogue::built_in(&self.limits)?, self.sandbox_with(network)?).await?)
     }
 }

@@ -23,6 +23,10 @@ const ACTIVITY: [(&str, &str); 5] = [
     ),
 ];
 
+/// These repeat subjects and senders. They go with the activity, and are not counted.
+const COPIES: [(&str, &str); 2] =
+    [("notifications", "created_at < $1"), ("webhook_deliveries", "created_at < $1 AND state <> 'pending'")];
+
 /// No id is later than its row, so `$2` narrows the search.
 fn at_cutoff(text: String, cutoff: Time) -> Statement {
     Statement::composed(text, vec![cutoff.to_value(), Id::first_at(cutoff + Duration::from_secs(1)).to_value()])
@@ -51,7 +55,7 @@ pub async fn count_audit(db: &TenantDb, cutoff: Time) -> Result<u64> {
 
 pub async fn expire_activity(db: &TenantDb, periods: Periods, cutoff: Time) -> Result<u64> {
     let mut total = 0;
-    for (table, is_due) in ACTIVITY {
+    for (table, is_due) in ACTIVITY.into_iter().chain(COPIES) {
         let mut after = Id(-1);
         loop {
             let next = format!("{} AND id > {} ORDER BY id LIMIT {BATCH}", due_rows(table, is_due), after.0);
@@ -69,7 +73,8 @@ pub async fn expire_activity(db: &TenantDb, periods: Periods, cutoff: Time) -> R
             let text = format!(
                 "DELETE FROM {table} WHERE tenant_id = $tenant AND id > {low} AND id <= {high} AND id + 0 < $2 AND {is_due}"
             );
-            total += tx.execute(at_cutoff(text, cutoff)).await?;
+            let deleted = tx.execute(at_cutoff(text, cutoff)).await?;
+            total += if COPIES.contains(&(table, is_due)) { 0 } else { deleted };
             tx.commit().await?;
             after = last;
         }

@@ -5,6 +5,7 @@
 
 mod blobs;
 mod entities;
+pub mod leftovers;
 mod logs;
 pub mod marks;
 mod periods;

@@ -121,6 +121,7 @@ pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary, is_force
     // Changing a key takes the one lock on PostgreSQL that keeps new mail from arriving between the count and the end.
     tx.execute(sql!("UPDATE tenants SET name_fold = '/' || name_fold WHERE id = $1", tenant.id)).await?;
     crate::msp::refuse_with_customers(&mut tx, tenant.id).await?;
+    crate::retention::leftovers::note(&mut tx, tenant.id).await?;
     let mut tx = tx.enter(tenant.id).await?;
     let lost = holdings::check(&mut tx, &tenant.name, is_forced || tenant.is_sample).await?;
     let mut tx = tx.leave().await?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use postern_store::{SQLITE_FILE, Store};
+use postern_store::{Places, SQLITE_FILE, Store};
 
 use crate::{
     audit::Actor,
@@ -20,7 +20,8 @@ use crate::{
 /// Says what was copied, and fails if something could not be.
 pub fn report(verb: &str, summary: &Summary, noun: &str) -> anyhow::Result<()> {
     let rows = count(summary.rows.values().sum::<u64>() as usize, "row");
-    print(format_args!("{verb} {rows} and {}.", count(summary.objects as usize, noun)))?;
+    let tenants = summary.rows.get("tenants").map(|number| format!("{}: ", count(*number as usize, "tenant")));
+    print(format_args!("{verb} {}{rows} and {}.", tenants.unwrap_or_default(), count(summary.objects as usize, noun)))?;
     let missing = &summary.missing_objects;
     ensure!(
         missing.is_empty(),
@@ -42,10 +43,8 @@ pub struct Backup {
 
 impl Backup {
     pub async fn run(self, options: &Options) -> anyhow::Result<()> {
-        // A mistyped folder would otherwise become a new deployment, and give an empty backup every night.
-        let key_file = signing::file::path(&options.data_folder()?);
-        ensure!(key_file.exists(), "there is no deployment to back up: {} is missing", key_file.display());
-        let node = options.node().await?;
+        let node = options.existing_node().await?;
+        let key_file = signing::file::path(&node.data);
         let summary = backup::create(&node, &Actor::command_line(), &self.file, self.with_key).await?;
         node.store.close().await;
         report("Backed up", &summary, "large blob")?;
@@ -101,7 +100,15 @@ impl Move {
         );
         let target = options.store().await?;
         let _target_alone = Presence::alone(&data)?;
-        let source = Store::open(from, None).await?;
+        let bucket = options.places()?.bucket;
+        let source = match Store::open(from, None).await {
+            // Its large blobs are in S3 already.
+            Err(postern_store::Error::BlobStore(_)) if bucket.is_some() => {
+                Store::open(from, Places { database_url: None, bucket }).await
+            }
+            opened => opened,
+        };
+        let source = source.context("cannot open the source")?;
         let outcome = backup::transfer((&source, from), (&target, &data), &Actor::command_line()).await;
         source.close().await;
         target.close().await;

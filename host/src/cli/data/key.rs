@@ -33,7 +33,7 @@ pub enum KeyCommand {
 
 impl KeyCommand {
     pub async fn run(self, options: &Options) -> anyhow::Result<()> {
-        let (node, actor) = (options.node().await?, Actor::command_line());
+        let (node, actor) = (options.existing_node().await?, Actor::command_line());
         let (file, tenants) = (signing::file::path(&node.data), tenants::list(&node.store.deployment()).await?);
         match self {
             Self::Status => {

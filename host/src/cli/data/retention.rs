@@ -26,7 +26,7 @@ pub enum RetentionCommand {
 impl RetentionCommand {
     pub async fn run(self, options: &Options) -> anyhow::Result<()> {
         let Self::Run { tenant, dry_run } = self;
-        let node = options.node().await?;
+        let node = options.existing_node().await?;
         let tenants = match tenant {
             Some(name) => vec![tenants::find(&node.store.deployment(), &name).await?],
             None => tenants::list(&node.store.deployment()).await?,

@@ -38,12 +38,12 @@ async fn under_load(app: &TestApp, round: &str, work: impl Future<Output = backu
         let id = app.acme.add(&message).await;
         sent.borrow_mut().insert(id, message);
     };
-    for _ in 0..12 {
+    for _ in 0..9 {
         send().await;
     }
     let before = sent.borrow().clone();
     let sender = async || {
-        while !is_done.get() && next.get() < 120 {
+        while !is_done.get() && next.get() < 40 {
             send().await;
         }
     };

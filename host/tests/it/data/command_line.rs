@@ -1,7 +1,7 @@
 //! The commands, and what they refuse.
 
 use super::{large_mail, objects_in, tenants::unpacked};
-use crate::support::{Database, Terminal, gateway::Server};
+use crate::support::{Database, Terminal, gateway::Server, s3::S3};
 
 #[tokio::test]
 async fn a_deployment_is_backed_up_restored_and_moved_but_never_by_halves() {
@@ -12,13 +12,13 @@ async fn a_deployment_is_backed_up_restored_and_moved_but_never_by_halves() {
         let outcome = run(line);
         assert!(outcome.status == 1 && outcome.stderr.contains(why), "{line}: {}", outcome.stderr);
     };
-    refused("backup b.tgz", "no deployment to back up");
+    refused("backup b.tgz", "holds no data");
     terminal.create_tenant("acme");
     std::fs::write(path("a.eml"), large_mail("Kept")).unwrap();
     run("import a.eml --tenant acme --offline").succeeded();
 
     let mut server = Server::start(&path("data"), None).await;
-    assert!(run("backup b.tgz").succeeded().contains("1 large blob"));
+    assert!(run("backup b.tgz").succeeded().contains("Backed up 1 tenant: "));
     refused("backup b.tgz", "exists already");
     refused("move --from data --data moved", "stop the source first");
     server.kill().await;
@@ -54,8 +54,42 @@ async fn a_deployment_is_backed_up_restored_and_moved_but_never_by_halves() {
     assert_eq!(objects_in(&path("new/blobs")), 1);
     assert!(run(&format!("key status {target}")).succeeded().contains("current since"));
 
-    std::fs::remove_dir_all(path("new/blobs")).unwrap();
+    if database.url().is_some() {
+        for command in ["key rotate", "backup empty.tgz", "tenant list"] {
+            refused(&format!("{command} --data moved"), "has a secret.key but no postern.db");
+        }
+        let unused = Database::postgres().unwrap();
+        refused(&format!("key retire --data moved --database-url {}", unused.url().unwrap()), "has never been used");
+    }
+
+    let objects = walkdir::WalkDir::new(path("new/blobs")).min_depth(2).into_iter().flatten();
+    objects.filter(|entry| entry.file_type().is_file()).for_each(|entry| std::fs::remove_file(entry.path()).unwrap());
     refused("backup lossy.tgz --data new", "the blob store had lost 1 object");
     std::fs::copy(path("other.key"), path("new/secret.key")).unwrap();
     refused("serve --offline --http 127.0.0.1:0 --data new", "does not belong to this database");
+}
+
+#[tokio::test]
+async fn a_deployment_moves_from_disk_to_s3_and_from_there_to_postgresql() {
+    let (Some(s3), Some(database)) = (S3::connect().await, Database::postgres()) else { return };
+    let terminal = Terminal::new(Database::Sqlite);
+    terminal.create_tenant("acme");
+    std::fs::write(terminal.folder.path().join("a.eml"), large_mail("Kept")).unwrap();
+    terminal.run(&["import", "a.eml", "--tenant", "acme", "--offline"]).succeeded();
+
+    let target = format!("--data last --database-url {}", database.url().unwrap());
+    for line in [
+        "move --from data --data next".to_owned(),
+        format!("move --from next {target}"),
+        format!("tenant export acme --out acme.tgz {target}"),
+    ] {
+        let mut command = terminal.command(&line.split(' ').collect::<Vec<_>>());
+        command.envs(s3.variables());
+        // This runtime carries the way to the S3 server, so it must not block.
+        let output = tokio::process::Command::from(command).output().await.unwrap();
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+    let export = unpacked(&std::fs::read(terminal.folder.path().join("acme.tgz")).unwrap());
+    assert!(export.iter().any(|(name, bytes)| name.ends_with(".eml") && bytes == large_mail("Kept").as_bytes()));
+    assert_eq!(objects_in(&terminal.folder.path().join("last/blobs")), 0);
 }

@@ -106,7 +106,9 @@ on_both_databases! {
         }
         assert_eq!((search(acme, "subject", "linked").await.len(), search(acme, "body", "tea.example").await.len()), (1, 0));
 
+        assert!(count(acme, "notifications").await > 0);
         assert_eq!(run_in(&app, 31).await.entities, 3);
+        assert_eq!(count(acme, "notifications").await, 0);
         acme.get(&format!("/entity/email/{linked}")).await.refused(404, "not_found");
         let browser = app.visitor.with_header("user-agent", "Mozilla/5.0").with_header("accept", "text/html");
         let click = browser.send("GET", link.strip_prefix("http://127.0.0.1:8080").unwrap(), "text/plain", Vec::new()).await;

@@ -47,6 +47,9 @@ on_both_databases! {
         app.member(acme, "analyst").await;
         acme.put("/retention", json!({ "content_days": 30 })).await.ok();
         acme.db.execute(sql!("UPDATE gateways SET journal_token = 'journal-secret' WHERE tenant_id = $tenant")).await.unwrap();
+        let webhook = "INSERT INTO webhooks (tenant_id, id, name, url, min_severity, is_enabled, secret)
+                       VALUES ($tenant, 1, 'SIEM', 'https://siem.example/key-in-path', 0, FALSE, $1)";
+        acme.db.execute(sql!(webhook, b"sealed".as_slice())).await.unwrap();
         let kept = app.globex.add(&shared).await;
         app.globex.add(mail("Of globex alone")).await;
         app.member(&app.globex, "analyst").await;
@@ -70,7 +73,7 @@ on_both_databases! {
         let hashes = "SELECT token_hash FROM api_tokens UNION SELECT token_hash FROM invitations
                       UNION SELECT password_hash FROM accounts WHERE password_hash IS NOT NULL";
         let mut unwanted: Vec<String> = store.deployment().column(sql!(hashes)).await.unwrap();
-        unwanted.extend(["globex", "journal-secret", "\"secret\"", &kept, &app.globex.id.to_string()].map(String::from));
+        unwanted.extend(["globex", "journal-secret", "key-in-path", "\"secret\"", &kept, &app.globex.id.to_string()].map(String::from));
         for (path, bytes) in &entries {
             let text = String::from_utf8_lossy(bytes);
             assert_eq!(unwanted.iter().find(|one| text.contains(*one)), None, "{path}");
@@ -81,7 +84,13 @@ on_both_databases! {
         assert!(row_counts(store, acme.id).await.len() > 20);
         operator.delete("/tenants/acme?force=true").await.ok();
         assert_eq!(row_counts(store, acme.id).await, BTreeMap::new());
-        assert_eq!(objects_in(&app.data.path().join("blobs").join(acme.id.to_string())), 0);
+        let objects = app.data.path().join("blobs").join(acme.id.to_string());
+        assert_eq!(objects_in(&objects), 0);
+        // As if a mail had been arriving at that moment.
+        postern_store::blobs::stage(&acme.db, vec![0; 300_000].into()).await.unwrap();
+        assert_eq!(objects_in(&objects), 1);
+        postern::retention::leftovers::remove(store, postern_store::Time::now()).await.unwrap();
+        assert_eq!(objects_in(&objects), 0);
         if store.dialect().has_trigram_table() {
             let indexed: Vec<Id> = store.deployment().column(sql!("SELECT rowid FROM emails_trigrams")).await.unwrap();
             let left: Vec<Id> = app.globex.db.column(sql!("SELECT id FROM emails WHERE tenant_id = $tenant ORDER BY id")).await.unwrap();

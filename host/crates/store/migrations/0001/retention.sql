@@ -32,6 +32,12 @@ CREATE TABLE object_holds (
     held_until BIGINT NOT NULL
 );
 
+-- Until housekeeping has made sure that none of their objects is left.
+CREATE TABLE deleted_tenants (
+    id BIGINT PRIMARY KEY,
+    deleted_at BIGINT NOT NULL
+);
+
 -- Which keys are this deployment's. The keys themselves are in each node's `secret.key`.
 CREATE TABLE secret_keys (
     generation BIGINT PRIMARY KEY,
