@@ -109,6 +109,8 @@ test('every screen passes axe and fits its window', async ({ page, browser, samp
   await inspector.open(`${sample.url}/sign-in`, 'sign-in');
   await inspector.open(sample.setupLink(sample.output), 'set-up');
   await createAccount(page, sample.setupLink(sample.output), 'operator@host.example');
+  const webhook = { name: 'SIEM', url: 'https://siem.example/postern', is_enabled: false };
+  await post(page, 'sample', '/webhooks', webhook);
   await inspectScreens(page, inspector, sample.url);
   // A drive's file has tabs that an attachment lacks.
   await page.goto(`${sample.url}/t/sample/files`);

@@ -10,7 +10,7 @@ use postern::{
 use postern_registry::Export;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tokio::{io::AsyncWriteExt, net::TcpListener};
+use tokio::{io::AsyncWriteExt, net::TcpListener, task::JoinSet};
 
 use super::{fuzzer::Fuzzer, on_the_wire, read_seeds};
 use crate::support::{Database, TestApp};
@@ -58,12 +58,15 @@ impl Scene {
 
     /// Says it all at once and then ends its side, so that a plugin that expects more does not wait for it.
     async fn serve(&self, reply: &[u8]) {
+        let mut connections = JoinSet::new();
         loop {
-            let (mut socket, _) = self.listener.accept().await.unwrap();
-            // The plugin may hang up at any point.
-            let _ = socket.write_all(reply).await;
-            let _ = socket.shutdown().await;
-            let _ = tokio::io::copy(&mut socket, &mut tokio::io::sink()).await;
+            let ((mut socket, _), reply) = (self.listener.accept().await.unwrap(), reply.to_vec());
+            // The plugin may hang up at any point, or connect again without hanging up.
+            connections.spawn(async move {
+                let _ = socket.write_all(&reply).await;
+                let _ = socket.shutdown().await;
+                let _ = tokio::io::copy(&mut socket, &mut tokio::io::sink()).await;
+            });
         }
     }
 
