@@ -1,9 +1,6 @@
 //! Every feature flag in both of its states, who may set one, and the troubleshooting view.
 
-use postern::{
-    entities::{self, troubleshooting::Troubleshooting},
-    limits::Limits,
-};
+use postern::limits::Limits;
 use postern_store::{Id, sql};
 use serde_json::{Value, json};
 
@@ -190,8 +187,8 @@ on_both_databases! {
         let dead = Vec::from_iter(view["jobs"].as_array().unwrap().iter().filter(|job| job["run_at"].is_null()));
         assert!(dead.len() == 1 && dead[0]["last_error"].as_str().unwrap().contains("secret"), "{view}");
 
-        let (tenant, entity) = (app.node.tenant(acme.id).await.unwrap(), entities::find(&acme.db, email.parse().unwrap()).await.unwrap());
-        let without_content = json!(Troubleshooting::read(&acme.db, &tenant, entity, false).await.unwrap()).to_string();
+        let reader = app.scoped_token(json!(["entities.read"])).await;
+        let without_content = reader.get(&format!("/troubleshooting?entity_id={email}")).await.ok().to_string();
         assert!(without_content.contains("linked_file") && !without_content.contains("secret"));
     }
 }
