@@ -1,11 +1,10 @@
 import { chakra, Section } from '@postern/ui';
 import type { EmailProfile } from '../api/types';
-import { ExpiredNotice } from '../scan/ExpiredNotice';
 import { useTenant } from '../tenant/context';
 
 export function BodyPreview({ email }: { email: EmailProfile }) {
   const { name } = useTenant();
-  if (email.content_expired_at) return <ExpiredNotice at={email.content_expired_at} />;
+  if (email.content_expired_at) return <Section title="Body">It is no longer kept.</Section>;
   return (
     <Section
       title="Body"
