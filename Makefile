@@ -20,19 +20,29 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 TARBALL := postern-$(VERSION)-$(shell uname -s | tr A-Z a-z)-$(shell uname -m).tar.gz
 step = @printf '\n==> %s\n' $(1)
 
+MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: run test lint test-binaries test-rust test-web test-connectors test-api test-browser dist install check-install bench format openapi schemas build plugins system-packages
+.PHONY: run test lint lint-rust lint-web test-binaries test-rust test-web test-connectors test-api test-browser dist install check-install bench format openapi schemas build plugins system-packages
 
 run: build
 	$(call step,"Starting the portal")
 	@"$(BINARY)" serve --http "$(HTTP)" --data "$(DATA)" --sample
 
-test: system-packages lint test-rust test-web test-connectors test-api test-browser
+# The web's checks run meanwhile, on the core that compiling the server's one large crate leaves idle.
+test: system-packages node_modules/.package-lock.json
+	@mkdir -p build; nice $(MAKE) lint-web test-web build/web.stamp >build/web.log 2>&1 & \
+	  $(MAKE) lint-rust plugins; rust=$$?; wait $$!; web=$$?; cat build/web.log; [ $$rust = 0 ] && [ $$web = 0 ]
+	@$(MAKE) test-rust test-connectors test-api test-browser
 
-lint: node_modules/.package-lock.json test-binaries
-	$(call step,"Linting and checking types")
+lint: lint-rust lint-web
+
+lint-rust: test-binaries
+	$(call step,"Linting the Rust")
 	@$(TOOLS) cargo fmt --all --check
 	@$(TOOLS) cargo clippy --locked --target wasm32-unknown-unknown $(call packages,plugin-sdk $(PLUGINS) $(TEST_PLUGINS)) -- -D warnings
+
+lint-web: node_modules/.package-lock.json
+	$(call step,"Linting the web's code and checking its types")
 	@$(TOOLS) npm run --silent lint
 	@$(TOOLS) npm run --silent typecheck
 

@@ -15,18 +15,13 @@ export function InviteDialog({ onClose }: { onClose: () => void }) {
       submitLabel="Create invitation"
       state={invite}
       outcome={
-        invite.isSuccess &&
-        (invite.data.setup_url ? (
+        invite.isSuccess && (
           <InvitationLink
             email={invite.variables('email')}
             url={invite.data.setup_url}
             isMailed={invite.data.is_mailed}
           />
-        ) : (
-          <Text>
-            The invitation is being mailed to <strong>{invite.variables('email')}</strong>.
-          </Text>
-        ))
+        )
       }
       onSubmit={(value) => invite.mutate(value)}
       onClose={onClose}

@@ -105,17 +105,17 @@ export default function MembersPage() {
       align: 'end',
       cell: ({ id, email, role_id }) =>
         mayGrant(role_id) && (
-        <>
-          <ResendInvitation email={email} role_id={role_id} />
-          <ConfirmButton
-            verb="Revoke"
-            target={`the invitation of ${email}`}
-            action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
-          >
-            Its link stops working.
-          </ConfirmButton>
-        </>
-      ),
+          <>
+            <ResendInvitation email={email} role_id={role_id} />
+            <ConfirmButton
+              verb="Revoke"
+              target={`the invitation of ${email}`}
+              action={(api) => unwrap(api.DELETE('/api/v1/invitations/{id}', byId(id)))}
+            >
+              Its link stops working.
+            </ConfirmButton>
+          </>
+        ),
     },
   ];
   return (
