@@ -19,8 +19,13 @@ from values import ENTITY_TYPES, Values
 
 SEED = int(os.environ.get("POSTERN_FUZZ_SEED", 0))
 CASES = int(os.environ.get("POSTERN_FUZZ_CASES", 6))
-# These would end the tester's own session.
-LEFT_OUT = ["POST /api/v1/auth/sign-out", "POST /api/v1/portal/sign-out"]
+# These would end the tester's own session, or lock it out.
+LEFT_OUT = [
+    "POST /api/v1/auth/sign-out",
+    "POST /api/v1/auth/sign-out-everywhere",
+    "POST /api/v1/portal/sign-out",
+    "PUT /api/v1/sign-in-settings/requirements",
+]
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 
 
@@ -69,7 +74,7 @@ class Run:
 
     def drive(self, operation, cases):
         self.statuses[operation.label] = [self.send(operation, case) for case in cases]
-        if not self.portal.request(self.credential, "GET", "/tenant").ok:
+        if not self.portal.request(self.portal.operator, "GET", "/tenant").ok:
             raise RuntimeError(f"{operation.label} has ended the tester's access: add it to LEFT_OUT.")
 
     def over(self, plan):
