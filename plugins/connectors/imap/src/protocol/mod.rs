@@ -2,6 +2,7 @@
 
 pub mod date;
 mod folder;
+mod parse;
 mod refusal;
 mod session;
 mod syntax;

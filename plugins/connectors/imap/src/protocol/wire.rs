@@ -3,6 +3,8 @@
 use imap_proto::Response;
 use postern_plugin_sdk::{Blob, Error, Result, host::tcp::Socket};
 
+use super::parse;
+
 /// Within the 256 MB of blobs that the host keeps for one call.
 pub const MAX_MESSAGE_BYTES: u64 = 200_000_000;
 /// Room for a SEARCH that finds several million messages.
@@ -19,8 +21,8 @@ pub fn read(socket: &mut Socket) -> Result<Received> {
     loop {
         let line_start = bytes.len();
         bytes.extend(socket.read_until(b'\n', MAX_RESPONSE_BYTES.saturating_sub(line_start))?);
-        if let Ok((_, response)) = Response::parse(&bytes) {
-            return Ok(Received { response: Some(response.into_owned()), content });
+        if let Some(response) = parse::response(&bytes) {
+            return Ok(Received { response: Some(response), content });
         }
         let Some((before, length)) = announced_literal(&bytes[line_start..]) else {
             if carries_messages(&bytes) {
