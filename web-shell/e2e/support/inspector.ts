@@ -7,7 +7,6 @@ const PICTURES = process.env.POSTERN_SCREENSHOTS;
 
 /** Checks pages for what axe rates serious or critical, and for content that is wider than the window. */
 export class Inspector {
-  readonly faults: string[] = [];
   private readonly loading = new Set<Request>();
 
   constructor(private readonly page: Page) {
@@ -25,7 +24,7 @@ export class Inspector {
   async inspect(name: string) {
     await this.settle(name);
     const excess = await this.page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-    if (excess > 0) this.faults.push(`${name}: ${excess} px wider than the window`);
+    expect.soft(excess, `${name} fits the window`).toBeLessThanOrEqual(0);
     await this.audit(name, this.axe());
   }
 
@@ -58,9 +57,8 @@ export class Inspector {
     if (PICTURES) await this.page.screenshot({ path: path.join(PICTURES, `${name.replace(/\W+/g, '-')}.png`) });
     const { violations, passes } = await axe.analyze();
     expect(passes.length + violations.length, `axe has read ${name}`).toBeGreaterThan(0);
-    for (const { id, impact, nodes } of violations) {
-      if (impact !== 'serious' && impact !== 'critical') continue;
-      this.faults.push(...nodes.map((node) => `${name}: ${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`));
-    }
+    const grave = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const faults = grave.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`));
+    expect.soft(faults, name).toEqual([]);
   }
 }
