@@ -1,4 +1,4 @@
-import { FormDialog, Text, TextField, type FormValues } from '@postern/ui';
+import { FormDialog, TextField, type FormValues } from '@postern/ui';
 import { unwrap } from '../api/client';
 import { InvitationLink } from '../lib/InvitationLink';
 import { useTenant, useTenantMutation } from '../tenant/context';
