@@ -6,7 +6,11 @@ import { consolePath } from '../useTenants';
 
 export function Health({ tenant }: { tenant: TenantOverview }) {
   const { name, holdings, plan } = tenant;
-  const link = (path: string, text: string) => <AppLink to={tenantPath(name, path)}>{text}</AppLink>;
+  const link = (path: string, text: string) => (
+    <AppLink data-prose to={tenantPath(name, path)}>
+      {text}
+    </AppLink>
+  );
   return (
     <Section title="Health">
       <FieldList labelWidth="9rem">
@@ -34,7 +38,11 @@ export function Health({ tenant }: { tenant: TenantOverview }) {
           </FieldItem>
         ) : (
           <FieldItem label="Managed by">
-            {plan.managed_by && <AppLink to={consolePath(plan.managed_by)}>{plan.managed_by}</AppLink>}
+            {plan.managed_by && (
+              <AppLink data-prose to={consolePath(plan.managed_by)}>
+                {plan.managed_by}
+              </AppLink>
+            )}
           </FieldItem>
         )}
         <FieldItem label="Created">

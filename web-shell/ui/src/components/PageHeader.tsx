@@ -19,7 +19,11 @@ export function PageHeader({ title, aside, description, actions }: PageHeaderPro
           </Heading>
           {aside}
         </HStack>
-        {description && <Box color="fg.muted">{description}</Box>}
+        {description && (
+          <Box color="fg.muted" data-prose>
+            {description}
+          </Box>
+        )}
       </Box>
       {actions && <HStack>{actions}</HStack>}
     </Flex>

@@ -38,6 +38,8 @@ const borrowed = defineConfig({
 
 const field = { bg: 'bg.panel', borderColor: 'gray.border' };
 
+const PROSE = 'p, ol > li, [role=status], [role=alert], [data-part=helper-text], [data-prose]';
+
 const own = defineConfig({
   globalCss: {
     html: {
@@ -50,9 +52,7 @@ const own = defineConfig({
     '*::selection': { bg: 'accent.emphasized' },
     ':focus-visible': { outline: '2px solid', outlineColor: 'accent.focusRing', outlineOffset: '1px' },
     // Among other words, colour alone would not set a link apart for everybody.
-    '*:is(p, ol > li, [role=status], [role=alert], [data-part=helper-text]) .chakra-link': {
-      textDecorationLine: 'underline',
-    },
+    [`*:is(${PROSE}) .chakra-link, .chakra-link[data-prose]`]: { textDecorationLine: 'underline' },
     'svg.lucide': { boxSize: '4', flexShrink: 0, strokeWidth: 1.75 },
   },
   theme: {
