@@ -2,11 +2,13 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createAccount, expect, test } from './support/fixtures';
+import { Inspector } from './support/inspector';
 import { Portal } from './support/portal';
 
 test('the operator hands tenants to an MSP, whose technician triages them in one queue', async ({ page, browser }) => {
   const [portal, folder] = await Promise.all([Portal.start(), mkdtemp(path.join(tmpdir(), 'postern-mail-'))]);
   const boss = await browser.newPage();
+  const inspector = new Inspector(boss);
   try {
     const create = (name: string) =>
       portal.run('tenant', 'create', name, '--domain', `${name}.example`, '--admin', `admin@${name}.example`);
@@ -33,11 +35,13 @@ test('the operator hands tenants to an MSP, whose technician triages them in one
     await boss.getByRole('dialog').getByRole('button', { name: 'Analyst' }).click();
     await boss.getByRole('button', { name: 'Save' }).click();
     await expect(boss.getByText('Analyst in acme, globex')).toBeVisible();
+    await inspector.inspect('MSP technicians');
     await boss.getByRole('link', { name: 'Shared block list' }).click();
     await boss.getByRole('button', { name: 'Add entries' }).click();
     await boss.getByLabel('Values').fill('eve@outside.example');
     await boss.getByRole('button', { name: 'Block', exact: true }).click();
     await expect(boss.getByRole('table')).toContainText('eve@outside.example');
+    await inspector.inspect('MSP block list');
 
     for (const name of ['acme', 'globex']) {
       const file = path.join(folder, `${name}.eml`);
@@ -49,6 +53,7 @@ test('the operator hands tenants to an MSP, whose technician triages them in one
     }
     await boss.getByRole('link', { name: 'Shared queue' }).click();
     await expect(boss.getByRole('link', { name: /^For / })).toHaveCount(2);
+    await inspector.inspect('MSP queue');
     await boss.getByLabel('Select all on this page').check();
     await boss.getByRole('button', { name: 'Dismiss' }).click();
     await expect(boss.getByText('2 events marked “Dismissed”.')).toBeVisible();

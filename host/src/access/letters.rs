@@ -18,6 +18,8 @@ const RESET_SUBJECT: &str = "Reset your password";
 const IF_NOT_ASKED: &str = "If you did not ask for this, ignore this mail. Your password stays as it is.";
 /// Our own mail has one link. This bounds the work that a stranger's can cause.
 const MAX_LINKS: usize = 20;
+/// Our own mail is small, and each level of a nested message would read all those below it again.
+const MAX_ATTACHED_BYTES: usize = 5_000_000;
 
 /// The start of such a link, also as another link's parameter, and its token.
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,12 +62,17 @@ pub async fn void_links(db: &DeploymentDb, message: &Message) -> Result<()> {
 
 /// The same for those of `files` that are messages, before they are downloaded.
 pub async fn void_attached_links(db: &DeploymentDb, files: &[File], limits: Limits) -> Result<()> {
-    for file in files {
-        if file.is_message || file.name.to_lowercase().ends_with(".eml") {
-            let bytes = file.bytes.clone();
-            let message = tokio::task::spawn_blocking(move || Message::parse(bytes, limits.mime())).await?;
-            void_links(db, &message).await?;
+    let is_message = |file: &&File| file.is_message || file.name.to_lowercase().ends_with(".eml");
+    let mut messages = Vec::from_iter(files.iter().filter(is_message).map(|file| file.bytes.clone()));
+    messages.sort_by_key(|bytes| bytes.len());
+    let mut read = 0;
+    for bytes in messages {
+        read += bytes.len();
+        if read > MAX_ATTACHED_BYTES {
+            break;
         }
+        let message = tokio::task::spawn_blocking(move || Message::parse(bytes, limits.mime())).await?;
+        void_links(db, &message).await?;
     }
     Ok(())
 }

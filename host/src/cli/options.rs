@@ -82,7 +82,7 @@ impl Options {
         let data = self.data_folder()?;
         self.refuse_second_database()?;
         ensure!(
-            signing::file::path(&data).exists() || data.join(SQLITE_FILE).exists(),
+            self.database_url.is_some() && data.exists() || data.join(SQLITE_FILE).exists(),
             "{} holds no data. Name the server's folder with --data or --config.",
             data.display()
         );

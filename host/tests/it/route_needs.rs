@@ -15,6 +15,7 @@ pub enum Needs {
     Public,
     OwnTests,
     Operator,
+    AdminSession,
     /// None for a route that is open to every member.
     Permissions(Vec<Permission>),
 }
@@ -31,6 +32,7 @@ pub fn table() -> BTreeMap<String, Needs> {
             "public" => Needs::Public,
             "own_tests" => Needs::OwnTests,
             "operator" => Needs::Operator,
+            "admin_session" => Needs::AdminSession,
             "all" => Needs::Permissions(Permission::ALL.to_vec()),
             "member" => Needs::Permissions(Vec::new()),
             list => Needs::Permissions(serde_json::from_value(json!(Vec::from_iter(list.split(',')))).expect(line)),
@@ -80,7 +82,11 @@ impl Callers {
         let mut callers = Vec::new();
         for (role, client) in &self.members {
             let holds = |needed: &Vec<Permission>| needed.iter().all(|one| role.permissions.contains(one));
-            let is_let_in = matches!(needs, Needs::Permissions(needed) if holds(needed));
+            let is_let_in = match needs {
+                Needs::Permissions(needed) => holds(needed),
+                Needs::AdminSession => role.role_id == roles::ADMIN.role_id,
+                _ => false,
+            };
             callers.push((role.role_id.to_owned(), client, is_let_in));
         }
         if let Needs::Permissions(needed) = needs {

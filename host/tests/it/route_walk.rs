@@ -299,6 +299,11 @@ async fn each_route_serves_only_its_tenant_and_those_with_its_permissions() {
                 let reply = route.call(client).await;
                 assert!(is_forbidden(&reply), "{label} as {who}: {} {}", reply.status, reply.text);
             }
+            if *needs == Needs::AdminSession {
+                assert!(is_forbidden(&route.call(&app.acme).await) && is_forbidden(&as_globex), "{label} as a token");
+                assert_eq!((as_intruder.status, route.call(let_in[0].1).await.status), (404, 204), "{label}");
+                return;
+            }
             let is_for_operators = *needs == Needs::Operator;
             let mut as_owner = route.call(&app.acme).await;
             if is_for_operators {

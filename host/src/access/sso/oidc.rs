@@ -94,7 +94,11 @@ impl<'a> Client<'a> {
         };
         let mut request = Outgoing::new(Method::GET, url, MAX_ANSWER_BYTES);
         request.headers.insert(header::AUTHORIZATION, credential(&format!("Bearer {access_token}"))?);
-        match serde_json::from_value::<Claims>(read(self.node, request).await?) {
+        let answer = match read(self.node, request).await {
+            Err(_) if claims.email.is_some() => return Ok(claims),
+            answer => answer?,
+        };
+        match serde_json::from_value::<Claims>(answer) {
             Ok(more) if more.sub == claims.sub => Ok(if more.email.is_some() { more } else { claims }),
             _ => Err(failed("The user info is not about the ID token's subject.")),
         }
