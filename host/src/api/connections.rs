@@ -214,7 +214,7 @@ async fn at_next_host(node: &Node, callback: &Callback) -> Result<Option<Redirec
 
 #[derive(Serialize, ToSchema)]
 struct Work {
-    /// Scans, actions and mail that are running, or due within 20 seconds.
+    /// Scans, actions and mail that are running, or due within 25 seconds.
     waiting: i64,
 }
 

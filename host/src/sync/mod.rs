@@ -62,7 +62,8 @@ pub async fn forget_cursors(tx: &mut TenantTx, connection: Id) -> Result<()> {
 /// How many jobs are running or about to, other than the chains, which never end.
 pub async fn waiting_jobs(db: &TenantDb) -> Result<i64> {
     let text = "SELECT COUNT(*) FROM jobs WHERE tenant_id = $tenant AND run_at <= $1 AND kind NOT IN ($2, $3)";
-    let soon = Time::now() + postern_store::jobs::LEASE;
+    // A job that is claimed while this waits for the database gets a lease that ends later.
+    let soon = Time::now() + postern_store::jobs::LEASE + postern_store::jobs::LEASE / 4;
     Ok(db.scalar(sql!(text, soon, stream::SyncJob::KIND, discover::DiscoverJob::KIND)).await?)
 }
 

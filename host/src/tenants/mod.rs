@@ -29,6 +29,7 @@ use crate::{
 pub use crate::{brands::Brand, flags::Flags};
 
 const MAX_NAME_CHARS: usize = 63;
+const DELETE_ATTEMPTS: usize = 5;
 
 #[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
 pub struct TenantSummary {
@@ -125,6 +126,21 @@ pub async fn find(db: &DeploymentDb, name: &str) -> Result<TenantSummary> {
 
 /// Deletes the tenant with every row and blob of its own. Only with `is_forced` may that lose held or undelivered mail.
 pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary, is_forced: bool) -> Result<()> {
+    for attempt in 1.. {
+        match delete_rows(node, actor, tenant, is_forced).await {
+            // A running job locks its own rows first and the tenant's last.
+            Err(Error::Store(error)) if error.is_deadlock() && attempt < DELETE_ATTEMPTS => {}
+            outcome => {
+                outcome?;
+                break;
+            }
+        }
+    }
+    blobs::remove_tenant(&node.store, tenant.id).await?;
+    Ok(())
+}
+
+async fn delete_rows(node: &Node, actor: &Actor, tenant: &TenantSummary, is_forced: bool) -> Result<()> {
     let mut tx = node.store.deployment().begin().await?;
     // Changing a key takes the one lock on PostgreSQL that keeps new mail from arriving between the count and the end.
     tx.execute(sql!("UPDATE tenants SET name_fold = '/' || name_fold WHERE id = $1", tenant.id)).await?;
@@ -141,9 +157,7 @@ pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary, is_force
     .await?;
     found(tx.execute(sql!("DELETE FROM tenants WHERE id = $1", tenant.id)).await?, "tenant")?;
     actor.record_for_operators(&mut tx, "tenant.deleted", &tenant.name, json!(lost)).await?;
-    tx.commit().await?;
-    blobs::remove_tenant(&node.store, tenant.id).await?;
-    Ok(())
+    Ok(tx.commit().await?)
 }
 
 /// Call with every change to what a [`TenantContext`] holds, so that all nodes reload it.

@@ -18,6 +18,7 @@ from portal import PATIENCE_SECONDS, find_initdb, postgres, serve
 from values import ENTITY_TYPES, Values
 
 SEED = int(os.environ.get("POSTERN_FUZZ_SEED", 0))
+IS_EXPLORING = "POSTERN_FUZZ_CASES" in os.environ
 CASES = int(os.environ.get("POSTERN_FUZZ_CASES", 6))
 # These would end the tester's own session, or lock it out.
 LEFT_OUT = [
@@ -34,7 +35,7 @@ class Run:
 
     def __init__(self, portal, credential, name):
         self.portal, self.credential, self.name = portal, credential, name
-        self.values = Values(random.Random(f"{SEED} {name}"), portal.own_names)
+        self.values = Values(random.Random(), portal.own_names)
         self.has_failed = False
         self.statuses = {}
 
@@ -64,7 +65,9 @@ class Run:
         request = case.as_transport_kwargs(base_url=self.portal.url, headers=self.credential)
         # On a new connection, since the server closes one on which it has refused a body unread.
         response = requests.request(**request, allow_redirects=False, timeout=PATIENCE_SECONDS)
-        self.learn(operation, response)
+        # What later replies hold depends on how far the server's jobs have got, so no seed would repeat it.
+        if IS_EXPLORING:
+            self.learn(operation, response)
         faults = self.portal.new_faults()
         if response.status_code >= 500 or faults:
             self.has_failed = True
@@ -73,6 +76,7 @@ class Run:
         return response.status_code
 
     def drive(self, operation, cases):
+        self.values.random.seed(f"{SEED} {self.name} {operation.label}")
         self.statuses[operation.label] = [self.send(operation, case) for case in cases]
         if not self.portal.request(self.portal.operator, "GET", "/tenant").ok:
             raise RuntimeError(f"{operation.label} has ended the tester's access: add it to LEFT_OUT.")
@@ -82,7 +86,7 @@ class Run:
         for operation, cases in plan:
             self.drive(operation, cases)
         refused = [label for label, statuses in self.statuses.items() if min(statuses) >= 400]
-        if "POSTERN_FUZZ_CASES" in os.environ:
+        if IS_EXPLORING:
             print(f"{self.name}: always refused:", *refused, sep="\n  ")
         succeeded = len(plan) - len(refused)
         sent = sum(map(len, self.statuses.values()))

@@ -16,6 +16,8 @@ export class Inspector {
   }
 
   async open(url: string, name: string) {
+    // A request that the old page is still making may never be reported as ended.
+    await this.page.goto('about:blank');
     this.loading.clear();
     await this.page.goto(url);
     await this.inspect(name);

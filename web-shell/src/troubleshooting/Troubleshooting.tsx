@@ -117,7 +117,7 @@ export function Troubleshooting({ id }: { id: string }) {
   const query = useTenantQuery(
     ['troubleshooting', id],
     (api) => unwrap(api.GET('/api/v1/troubleshooting', { params: { query: { entity_id: id } } })),
-    { staleTime: 0, pollWhile: ({ jobs }) => jobs.some(({ run_at }) => run_at) },
+    { staleTime: 0, pollWhile: ({ jobs, results }) => results.length === 0 || jobs.some(({ run_at }) => run_at) },
   );
   return (
     <QueryBoundary query={query} lines={8}>

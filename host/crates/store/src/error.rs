@@ -44,6 +44,13 @@ impl Error {
     }
 }
 
+impl Error {
+    /// PostgreSQL has ended this transaction to let another through, so it can be tried again.
+    pub fn is_deadlock(&self) -> bool {
+        matches!(self, Self::Database(sqlx::Error::Database(cause)) if cause.code().is_some_and(|code| code == "40P01"))
+    }
+}
+
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error.as_database_error() {

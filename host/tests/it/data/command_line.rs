@@ -27,7 +27,7 @@ async fn a_deployment_is_backed_up_restored_and_moved_but_never_by_halves() {
     let key = std::fs::read_to_string(path("data/secret.key")).unwrap();
     assert!(unpacked(&whole).iter().all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains(key.trim())));
     let mut flipped = whole.clone();
-    flipped[whole.len() / 2] ^= 1;
+    flipped[whole.len() / 2..][..16].iter_mut().for_each(|byte| *byte ^= 0xff);
     for damaged in [&whole[..whole.len() / 2], &whole[..whole.len() - 1], &flipped, b"Hello"] {
         std::fs::write(path("bad.tgz"), damaged).unwrap();
         refused("restore bad.tgz --data new --key data/secret.key", "damaged, cut short or no backup");

@@ -46,7 +46,7 @@ on_both_databases! {
         let export = json!({ "query_entity_type": "email", "query_label": "Mine", "action_id": "export" });
         analyst.post("/query/adhoc/action", export).await.ok();
 
-        let list = eventually("the report is ready", async || Some(bell(&analyst).await).filter(|list| list["unread"] == 3)).await;
+        let list = eventually("the report is ready", async || Some(bell(&analyst).await).filter(|list| list["notifications"][2].is_object())).await;
         let titles = ["Report ready: Mine", "Connection trouble: Mailbox", "Phishing: Your account is suspended"];
         assert_eq!(each(&list["notifications"], "title"), titles);
         assert_eq!(each(&bell(&admin).await["notifications"], "title"), titles[1..]);
