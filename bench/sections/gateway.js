@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { CREDIT, loadCorpus, stage } from '../corpus.js';
@@ -57,8 +57,14 @@ export async function gateway({ postern, folder, options }) {
     figure('  not found with a verdict by a query', missing, { value: Math.abs(missing), target: atMost(0, '') });
     megabytes('  memory when it has ended', await treeMemory(server.child), 200);
   });
+  const [kept, mean] = [bytesIn(postern.env.POSTERN_DATA) / traffic.sent, bytesIn(staged) / wires.length];
+  figure('  disk for each message', `${(kept / 1000).toFixed(1)} kB, for ${(mean / 1000).toFixed(1)} kB of mail`);
   for (let number = 1; number < TENANTS; number += 1) await create(number);
   await withServer(postern, token, (server) => flood(server, TENANTS, 1));
+}
+
+function bytesIn(folder) {
+  return readdirSync(folder, { recursive: true }).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
 }
 
 function megabytes(label, mebibytes, limit) {
