@@ -35,21 +35,3 @@ pub fn name(what: &str, typed: &str) -> Result<String> {
     }
     Ok(name.to_owned())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn normalises_what_people_type() {
-        assert_eq!(domain(" @Example.COM. ").unwrap(), "example.com");
-        assert_eq!(email(" Dana@Bücher.example").unwrap(), "dana@xn--bcher-kva.example");
-    }
-
-    #[test]
-    fn refuses_what_is_no_address() {
-        for typed in ["", "dana", "dana@", "@example.com", "a b@example.com", "a@https://example.com", "a@b@c"] {
-            assert!(email(typed).is_err(), "{typed}");
-        }
-    }
-}

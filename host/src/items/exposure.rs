@@ -51,32 +51,3 @@ impl Exposure {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use postern_store::Id;
-    use serde_json::json;
-
-    use super::{Exposure::*, *};
-
-    #[test]
-    fn goes_by_what_the_service_says_and_otherwise_by_the_address() {
-        let tenant = TenantContext::detached(Id(1), vec!["acme.example".into()], Default::default(), Vec::new());
-        for (permission, expected) in [
-            (json!({ "is_owner": true, "party": { "email": "Dana@ACME.example" } }), Private),
-            (json!({ "is_owner": true, "party": { "email": "robin@partner.example" } }), External),
-            (json!({ "party": { "email": "sam@eu.acme.example" } }), Internal),
-            (json!({ "party": { "email": "sam@acme.example" }, "is_external": true }), External),
-            (json!({ "party": { "email": "sam@notacme.example" } }), External),
-            (json!({ "holder": "group", "party": { "name": "Finance" } }), Internal),
-            (json!({ "holder": "domain", "party": { "name": "Acme.example" } }), Internal),
-            (json!({ "holder": "domain", "party": { "name": "partner.example" } }), External),
-            (json!({ "is_link": true }), Private),
-            (json!({ "holder": "anyone", "is_link": true }), Public),
-            (json!({ "holder": "anyone", "expires_at": 1000 }), Private),
-        ] {
-            let found = Exposure::of_permission(&serde_json::from_value(permission.clone()).unwrap(), &tenant);
-            assert_eq!(found, expected, "{permission}");
-        }
-    }
-}

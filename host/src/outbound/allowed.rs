@@ -22,25 +22,3 @@ pub fn shown(url: &Url) -> String {
         url.port().map(|port| format!(":{port}")).unwrap_or_default()
     )
 }
-
-#[cfg(test)]
-mod tests {
-    use super::matches;
-
-    #[test]
-    fn scheme_host_and_port_must_all_agree() {
-        for (pattern, url, expected) in [
-            ("api.example.com", "https://API.example.com:443/v1", true),
-            ("api.example.com", "http://api.example.com/", false),
-            ("api.example.com", "https://api.example.com:8443/", false),
-            ("api.example.com", "https://api.example.com@other.example/", false),
-            ("*.example.com", "https://a.b.example.com/", true),
-            ("*.example.com", "https://notexample.com/", false),
-            ("http://127.0.0.1:81/base", "http://127.0.0.1:81/other", true),
-            ("http://127.0.0.1:81", "http://127.0.0.1:82/", false),
-            ("file:///etc", "file:///etc", false),
-        ] {
-            assert_eq!(matches(pattern, &url.parse().unwrap()), expected, "{pattern} {url}");
-        }
-    }
-}

@@ -63,17 +63,3 @@ pub fn pem_block(text: &str, label: &str) -> Option<Vec<u8>> {
     let (body, _) = rest.split_once("-----END")?;
     BASE64_STANDARD.decode(body.replace("\\r", "").replace("\\n", "").split_whitespace().collect::<String>()).ok()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::pem_block;
-
-    #[test]
-    fn reads_pem_however_its_lines_were_joined() {
-        for separator in ["\n", "\r\n", "", " ", "\\n"] {
-            let text = ["-----BEGIN PRIVATE KEY-----", "YWJj", "ZGVm", "-----END PRIVATE KEY-----"].join(separator);
-            assert_eq!(pem_block(&text, "PRIVATE KEY").unwrap(), b"abcdef");
-            assert_eq!(pem_block(&text, "CERTIFICATE"), None);
-        }
-    }
-}

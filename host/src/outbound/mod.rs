@@ -10,7 +10,7 @@ mod resolve;
 pub mod tls;
 
 use postern_store::Store;
-pub use resolve::Resolved;
+pub use resolve::{Resolved, is_private};
 
 use crate::{cache::Cache, signing::SecretKey};
 

@@ -35,7 +35,7 @@ impl Resolved {
     }
 }
 
-fn is_private(address: IpAddr) -> bool {
+pub fn is_private(address: IpAddr) -> bool {
     NOT_PUBLIC.iter().any(|range| range.contains(&address.to_canonical()))
 }
 
@@ -76,33 +76,6 @@ impl Outbound {
                 addresses.sort();
                 if addresses.is_empty() { Err(unreachable(&"it has no address")) } else { Ok(addresses) }
             }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_private;
-
-    #[test]
-    fn every_spelling_of_a_private_address_is_private() {
-        for address in [
-            "127.0.0.1",
-            "0.0.0.0",
-            "10.1.2.3",
-            "169.254.0.9",
-            "100.64.0.1",
-            "::1",
-            "::",
-            "::ffff:10.0.0.1",
-            "64:ff9b::a00:1",
-            "fd00::1",
-            "fe80::1",
-        ] {
-            assert!(is_private(address.parse().unwrap()), "{address}");
-        }
-        for address in ["93.184.216.34", "::ffff:93.184.216.34", "2606:2800:220:1::1"] {
-            assert!(!is_private(address.parse().unwrap()), "{address}");
         }
     }
 }

@@ -52,24 +52,3 @@ pub fn beside(given: &[String], message: &Message) -> Vec<String> {
     }
     passwords
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_password_is_among_the_first_guesses() {
-        for (text, password) in [
-            ("The password is tealeaf.", "tealeaf"),
-            ("Password: “Oolong-42”", "Oolong-42"),
-            ("pwd=7731", "7731"),
-            ("The password for the attached archive:\n\n  s3ncha!\n", "s3ncha!"),
-            ("Das Passwort lautet grüntee, wie immer.", "grüntee"),
-            ("Use the code (4471) to open it", "4471"),
-        ] {
-            let guesses = beside(&[], &Message { text: vec![text.into()], ..Message::default() });
-            assert!(guesses.iter().take(3).any(|guess| guess == password), "{text}: {guesses:?}");
-        }
-        assert_eq!(beside(&[], &Message { text: vec!["See the file.".into()], ..Message::default() }), [""; 0]);
-    }
-}

@@ -44,4 +44,5 @@ mod security_stack;
 mod senders;
 mod sign_in;
 mod store;
+mod units;
 mod unpacking;

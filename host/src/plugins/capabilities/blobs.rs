@@ -89,7 +89,7 @@ impl Blobs {
         Ok(self.push(bytes.len(), Entry::Fixed { bytes, visible }))
     }
 
-    pub(super) fn gather(&mut self, pieces: &[Piece]) -> Result<Vec<Bytes>> {
+    pub fn gather(&mut self, pieces: &[Piece]) -> Result<Vec<Bytes>> {
         let mut encoded_bytes = 0;
         let gather = |piece: &Piece| match piece {
             Piece::Text(text) => Ok(text.clone().into()),
@@ -120,7 +120,7 @@ impl Blobs {
         Blob { handle: self.entries.len() as u32 - 1, size: size as u64 }
     }
 
-    fn read(&self, BlobRead { handle, offset, length }: BlobRead) -> Result<Vec<u8>> {
+    pub fn read(&self, BlobRead { handle, offset, length }: BlobRead) -> Result<Vec<u8>> {
         let bytes = match self.entries.get(handle as usize).ok_or_else(|| unknown(handle))? {
             Entry::Fixed { visible, .. } => &visible[..],
             Entry::Written(written) => written,
@@ -132,7 +132,7 @@ impl Blobs {
         Ok(rest[..rest.len().min(length as usize)].to_vec())
     }
 
-    fn write(&mut self, request: &[u8]) -> Result<Blob> {
+    pub fn write(&mut self, request: &[u8]) -> Result<Blob> {
         let (handle, bytes) =
             request.split_first_chunk().ok_or_else(|| Error::invalid("a write starts with a handle"))?;
         self.check_room(bytes.len())?;
@@ -151,39 +151,4 @@ impl Blobs {
 
 fn unknown(handle: u32) -> Error {
     Error::invalid(format!("this call has no blob {handle}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_only_within_what_was_shared() {
-        let mut blobs = Blobs::default();
-        let handle = blobs.share(Bytes::from("abcdef")).handle;
-        assert_eq!(blobs.read(BlobRead { handle, offset: 4, length: 9 }).unwrap(), b"ef");
-        assert_eq!(blobs.read(BlobRead { handle, offset: u64::MAX, length: 9 }).unwrap(), b"");
-        assert!(blobs.read(BlobRead { handle: handle + 1, offset: 0, length: 1 }).is_err());
-        assert!(blobs.read(BlobRead { handle, offset: 0, length: u64::MAX }).is_err());
-    }
-
-    #[test]
-    fn a_range_stops_at_the_end_of_its_blob() {
-        let mut blobs = Blobs::default();
-        let blob = blobs.share(Bytes::from("abcdef"));
-        let pieces = [(1, 2), (4, u64::MAX), (9, 1)].map(|(offset, length)| Piece::Range { blob, offset, length });
-        assert_eq!(blobs.gather(&pieces).unwrap(), ["bc", "ef", ""]);
-    }
-
-    #[test]
-    fn writes_only_its_own_blobs_and_within_its_room() {
-        let mut blobs = Blobs::with_room(4);
-        let shared = blobs.share(Bytes::from("original"));
-        let mut write = |handle: u32, bytes: &[u8]| blobs.write(&[&handle.to_le_bytes(), bytes].concat());
-        let own = write(NEW_BLOB, b"ab").unwrap();
-        assert!(write(shared.handle, b"x").is_err());
-        assert_eq!(write(own.handle, b"cd").unwrap().size, 4);
-        assert!(write(own.handle, b"e").is_err());
-        assert_eq!(blobs.get(own).unwrap(), "abcd");
-    }
 }

@@ -22,6 +22,7 @@ use serde::de::DeserializeOwned;
 pub use self::{
     blobs::Blobs,
     storage::{Given, Storage},
+    tcp::write_while_reading,
 };
 use super::Plugin;
 use crate::{

@@ -143,31 +143,40 @@ impl Session {
 }
 
 impl Socket {
-    /// Also reads, since a peer that answers as it receives stops receiving once nobody takes its answer.
     async fn write(&mut self, pieces: Vec<Bytes>) -> Result<()> {
-        let (mut reader, mut writer) = tokio::io::split(&mut self.stream);
-        let writing = async {
-            for piece in pieces {
-                for chunk in piece.chunks(CHUNK_BYTES) {
-                    step(&self.host, writer.write_all(chunk)).await?;
-                }
+        write_while_reading(&mut self.stream, &self.host, pieces, &mut self.early).await
+    }
+}
+
+/// A peer that answers as it receives stops receiving once nobody takes its answer. That goes to `early`.
+pub async fn write_while_reading(
+    stream: impl AsyncRead + AsyncWrite,
+    peer: &str,
+    pieces: Vec<Bytes>,
+    early: &mut Vec<u8>,
+) -> Result<()> {
+    let (mut reader, mut writer) = tokio::io::split(stream);
+    let writing = async {
+        for piece in pieces {
+            for chunk in piece.chunks(CHUNK_BYTES) {
+                step(peer, writer.write_all(chunk)).await?;
             }
-            step(&self.host, writer.flush()).await
-        };
-        let reading = async {
-            while self.early.len() < MAX_EARLY_BYTES {
-                self.early.reserve(CHUNK_BYTES);
-                if !matches!(reader.read_buf(&mut self.early).await, Ok(1..)) {
-                    break;
-                }
-            }
-            std::future::pending().await
-        };
-        tokio::select! {
-            biased;
-            outcome = writing => outcome,
-            outcome = reading => outcome,
         }
+        step(peer, writer.flush()).await
+    };
+    let reading = async {
+        while early.len() < MAX_EARLY_BYTES {
+            early.reserve(CHUNK_BYTES);
+            if !matches!(reader.read_buf(early).await, Ok(1..)) {
+                break;
+            }
+        }
+        std::future::pending().await
+    };
+    tokio::select! {
+        biased;
+        outcome = writing => outcome,
+        outcome = reading => outcome,
     }
 }
 
@@ -179,31 +188,4 @@ async fn step<T>(peer: &str, work: impl Future<Output = std::io::Result<T>>) -> 
 
 fn not_open() -> Error {
     Error::invalid("that socket is not open")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn a_peer_that_echoes_does_not_block_a_large_write() {
-        let (ours, theirs) = tokio::io::duplex(1024);
-        let (mut from_us, mut to_us) = tokio::io::split(theirs);
-        tokio::spawn(async move { tokio::io::copy(&mut from_us, &mut to_us).await });
-        let mut socket = Socket {
-            stream: Box::new(ours),
-            host: "peer".into(),
-            resolved: Resolved { addresses: Vec::new(), is_private: true },
-            has_tls: false,
-            has_sent_credential: false,
-            unread: Bytes::new(),
-            early: Vec::new(),
-        };
-        let sent: Bytes = (0..=250).cycle().take(1_000_000).collect();
-        socket.write(vec![sent.clone()]).await.unwrap();
-
-        let mut echo = vec![0; sent.len()];
-        (&socket.early[..]).chain(socket.stream).read_exact(&mut echo).await.unwrap();
-        assert!(echo == sent);
-    }
 }
