@@ -11,6 +11,8 @@ import process from 'node:process';
 import { json } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 
+import { startNameServer } from './nameserver.js';
+
 const WORKERS = 2;
 const CONCURRENCY = 8;
 const PATIENCE_MS = 600_000;
@@ -20,12 +22,11 @@ const NETWORK_MODULES = [
   ...['once_received', 'phishing', 'rbl', 'rspamd_update', 'spf', 'whitelist'],
 ];
 
-function configure(folder, socket) {
+function configure(folder, socket, nameServer) {
   const compiled = join(import.meta.dirname, '../build/bench/rspamd-cache');
   const overrides = {
     ...Object.fromEntries(NETWORK_MODULES.map((name) => [`${name}.conf`, 'enabled = false;'])),
-    // Nothing listens at that name server, so a look-up that was overlooked stays on this machine.
-    'options.inc': `hs_cache_dir = "${compiled}"; disable_monitoring = true; dns { nameserver = ["127.0.0.1:9"]; }`,
+    'options.inc': `hs_cache_dir = "${compiled}"; disable_monitoring = true; dns { nameserver = ["${nameServer}"]; }`,
     'worker-normal.inc': `bind_socket = "${socket}"; count = ${WORKERS};`,
     'worker-controller.inc': 'enabled = false;',
     'worker-proxy.inc': 'enabled = false;',
@@ -60,7 +61,8 @@ async function untilCompiled(child, log) {
 /** Messages a second, after a warm-up. */
 export async function rspamdRate(folder, messages) {
   const [socket, log] = [join(folder, 'scan.sock'), join(folder, 'rspamd.log')];
-  configure(folder, socket);
+  const nameServer = await startNameServer();
+  configure(folder, socket, nameServer.address);
   writeFileSync(log, '');
   const folders = ['LOCAL_CONFDIR', 'DBDIR', 'RUNDIR', 'LOGDIR'].flatMap((name) => ['--var', `${name}=${folder}`]);
   const child = spawn('rspamd', ['--no-fork', ...folders, ...(process.getuid() === 0 ? ['--insecure'] : [])], {

@@ -99,7 +99,7 @@ impl Actor {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct AuditEntry {
     pub id: Id,
     pub at: Time,

@@ -9,7 +9,6 @@ use std::{
 
 use anyhow::Context;
 use postern_store::{Id, Places, Store};
-use tokio::sync::Notify;
 
 use crate::{
     error::Result,
@@ -38,8 +37,7 @@ pub struct Node {
     pub relays: crate::gateway::relay::Pool,
     pub geoip: crate::geoip::Installed,
     pub heat_maps: crate::logins::heat_map::HeatMaps,
-    /// Wakes this node's job runner at once. Other nodes find the job at their next poll.
-    pub job_queued: Notify,
+    pub live_mail: crate::jobs::LiveMail,
     contexts: ContextCache,
     _presence: Presence,
 }
@@ -72,7 +70,7 @@ impl Node {
             sandbox,
             key,
             data: data.to_owned(),
-            job_queued: Notify::new(),
+            live_mail: Default::default(),
             contexts: ContextCache::default(),
             _presence: presence,
         }))

@@ -73,7 +73,7 @@ async fn insert(tx: &mut TenantTx, account: Option<Id>, notice: Notice<'_>) -> R
     Ok(())
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct Notification {
     id: Id,
     kind: String,

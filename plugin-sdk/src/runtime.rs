@@ -1,4 +1,4 @@
-//! The only code that knows about Extism. Outside WASM there is no host, so that plugins can still be unit-tested.
+//! The only code that knows how bytes reach the host. Outside WASM there is no host, so that plugins can still be unit-tested.
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -36,32 +36,59 @@ macro_rules! host_call {
 pub(crate) use host_call;
 
 #[cfg(target_arch = "wasm32")]
+#[allow(unsafe_code)]
 pub(crate) mod platform {
-    use extism_pdk::Memory;
-
     use crate::{Error, REPLY_OK, Result};
+
+    #[link(wasm_import_module = "extism:host/env")]
+    unsafe extern "C" {
+        safe fn alloc(length: u64) -> u64;
+        safe fn free(block: u64);
+        safe fn length(block: u64) -> u64;
+        safe fn input_offset() -> u64;
+        safe fn output_set(block: u64, length: u64);
+    }
+
+    #[link(wasm_import_module = "postern:memory")]
+    unsafe extern "C" {
+        fn load(block: u64, to: *mut u8, length: usize);
+        fn store(block: u64, from: *const u8, length: usize);
+    }
 
     pub fn begin_call() -> Vec<u8> {
         static HOOK: std::sync::Once = std::sync::Once::new();
         HOOK.call_once(|| std::panic::set_hook(Box::new(|panic| crate::host::log::error(panic.to_string()))));
-        extism_pdk::input_bytes()
+        take(input_offset())
     }
 
     pub fn end_call(reply: &[u8]) -> i32 {
-        Memory::from_bytes(reply).map(Memory::set_output).map_or(1, |()| 0)
+        output_set(block_of(reply), reply.len() as u64);
+        0
     }
 
     pub fn exchange(request: &[u8], import: extern "C" fn(u64) -> u64) -> Result<Vec<u8>> {
-        let request = Memory::from_bytes(request).map_err(Error::failed)?;
-        let reply = Memory::find(import(request.offset()));
-        request.free();
-        let reply = reply.ok_or_else(|| Error::failed("the host sent no reply"))?;
-        let mut bytes = reply.to_vec();
-        reply.free();
-        match bytes.pop() {
-            Some(REPLY_OK) => Ok(bytes),
-            _ => Err(serde_json::from_slice::<Error>(&bytes)?),
+        let request = block_of(request);
+        let mut reply = take(import(request));
+        free(request);
+        match reply.pop() {
+            Some(REPLY_OK) => Ok(reply),
+            _ => Err(serde_json::from_slice::<Error>(&reply)?),
         }
+    }
+
+    fn block_of(bytes: &[u8]) -> u64 {
+        let block = alloc(bytes.len() as u64);
+        // SAFETY: the host reads only that slice.
+        unsafe { store(block, bytes.as_ptr(), bytes.len()) };
+        block
+    }
+
+    fn take(block: u64) -> Vec<u8> {
+        let mut bytes = vec![0; length(block) as usize];
+        // SAFETY: the host writes only to that vector.
+        unsafe { load(block, bytes.as_mut_ptr(), bytes.len()) };
+        free(block);
+        bytes
     }
 }
 

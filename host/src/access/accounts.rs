@@ -15,7 +15,7 @@ use crate::{
     error::{Error, Result},
 };
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct Account {
     pub id: Id,
     pub email: String,

@@ -21,7 +21,7 @@ use crate::{
 /// Lets secret scanners recognise a leaked token.
 const PREFIX: &str = "postern_";
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct ApiToken {
     pub id: Id,
     #[serde(skip)]

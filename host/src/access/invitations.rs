@@ -29,7 +29,7 @@ use crate::{
 
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct PendingInvitation {
     pub id: Id,
     pub email: String,
@@ -38,7 +38,7 @@ pub struct PendingInvitation {
 }
 
 /// What a link offers.
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct Invitation {
     #[serde(skip)]
     id: Id,
@@ -54,7 +54,7 @@ pub struct Invitation {
     /// Whether accepting takes the account's present password rather than a new one.
     pub needs_existing_password: bool,
     /// Whether the tenant has an identity provider, through which the invitation can be accepted without a password.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub has_sso: bool,
 }
 

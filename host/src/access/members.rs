@@ -15,7 +15,7 @@ use crate::{
     error::{Error, Result},
 };
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct Member {
     /// The account's id.
     pub id: Id,

@@ -12,7 +12,7 @@ use crate::{
     error::{Error, Result},
 };
 
-#[derive(Default, Serialize, Deserialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Default, Serialize, Deserialize, ToSchema, postern_store::Row)]
 #[schema(as = SignInRequirements)]
 pub struct Requirements {
     /// A password opens the tenant only for an account with two-step sign-in.

@@ -39,9 +39,9 @@ pub struct PasswordReset {
     pub code: Option<String>,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Link {
-    #[sqlx(flatten)]
+    #[row(flatten)]
     account: Account,
     removes_totp: bool,
 }

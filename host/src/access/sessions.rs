@@ -15,9 +15,9 @@ pub const CONFINED_LIFETIME: Duration = Duration::from_secs(12 * 3600);
 /// Use is recorded this coarsely, so that most requests write nothing.
 pub(super) const TOUCH_INTERVAL: Duration = Duration::from_secs(300);
 
-#[derive(Debug, Clone, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, postern_store::Row)]
 pub struct Session {
-    #[sqlx(flatten)]
+    #[row(flatten)]
     pub account: Account,
     pub csrf_token: String,
     /// The tenant whose identity provider vouched for the account. The session then opens only that tenant and its

@@ -56,7 +56,7 @@ pub fn check(tenant: &TenantContext, kind: ActorKind, permission: Permission) ->
     Err(Error::refused(StatusCode::FORBIDDEN, "forbidden", detail))
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Row {
     id: Id,
     name: String,

@@ -21,7 +21,7 @@ const RECOVERY_CODES: usize = 10;
 /// Enough that a fast hash of one cannot be searched.
 const RECOVERY_BYTES: usize = 10;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct TotpStatus {
     pub is_enabled: bool,
     pub recovery_codes_left: i64,

@@ -15,11 +15,11 @@ pub struct EventUser {
     id: String,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct FileEvent {
-    #[sqlx(rename = "at")]
+    #[row(rename = "at")]
     time: Time,
-    #[sqlx(rename = "party")]
+    #[row(rename = "party")]
     #[schema(value_type = EventUser)]
     user: Json<EventUser>,
     /// In the service's own word.

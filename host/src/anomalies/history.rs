@@ -25,7 +25,7 @@ pub fn as_rows(ids: &[Id]) -> Json<Vec<[i64; 1]>> {
     Json(ids.iter().map(|id| [id.0]).collect())
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct StoredLogin {
     id: Id,
     app_id: String,

@@ -37,7 +37,7 @@ pub async fn count(db: &TenantDb) -> Result<i64> {
     Ok(db.scalar(sql!("SELECT COUNT(*) FROM anomalies WHERE tenant_id = $tenant")).await?)
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct AnomalyDetails {
     tool: String,
     tool_label: String,
@@ -47,7 +47,7 @@ pub struct AnomalyDetails {
     #[schema(value_type = Vec<Id>)]
     login_ids: Json<Vec<Id>>,
     /// The directory entry of the user whom it is about.
-    #[sqlx(skip)]
+    #[row(skip)]
     user_id: Option<Id>,
 }
 

@@ -30,7 +30,7 @@ async fn debug_links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<
     read_links(&caller, &of).await.map(rows)
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 struct Click {
     clicked_at: Time,
     /// Without `content.read`, only its scheme and host.

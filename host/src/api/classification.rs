@@ -89,7 +89,6 @@ async fn classify(
     let verdict =
         request.classification.verdict().max(if request.phishing { Verdict::Phishing } else { Verdict::Clean });
     correction::correct(db, &caller.actor, &request.entities, verdict, request.confident.unwrap_or_default()).await?;
-    node.job_queued.notify_one();
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -85,7 +85,6 @@ async fn save(
     let mut tx = caller.permit(ManageApps)?.begin().await?;
     tested.save(node, &mut tx, &caller.actor, plugin).await?;
     tx.commit().await?;
-    node.job_queued.notify_one();
     let (summary, authorize_url) = match tested.report {
         Some(report) => (report.summary, None),
         None => {
@@ -147,7 +146,6 @@ async fn sync_now(
     }
     sync::restart(&mut tx, id).await?;
     tx.commit().await?;
-    node.job_queued.notify_one();
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -95,6 +95,5 @@ async fn list_webhook_deliveries(
 #[utoipa::path(post, path = "/webhook-deliveries/{id}/resend", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
 async fn resend_webhook_delivery(caller: Caller, node: State, Path(id): Path<Id>) -> Result<StatusCode> {
     deliveries::resend(caller.permit(ManageWebhooks)?, &caller.actor, id).await?;
-    node.job_queued.notify_one();
     Ok(StatusCode::NO_CONTENT)
 }

@@ -124,7 +124,7 @@ fn render(table: &Table, Column { name, kind }: &Column, datum: Datum) -> Option
     }
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Blob {
     sha256: String,
     object_id: Option<Id>,

@@ -90,7 +90,7 @@ impl Learn {
 /// Gives whether it was new, or `None` when it is no mail.
 async fn learn_one(node: Arc<Node>, tenant: Arc<TenantContext>, found: Found, is_spam: bool) -> Result<Option<bool>> {
     let Found { name, content, budget: _budget, .. } = found;
-    match Subject::parse_off_thread(name, content.map_err(|error| Error::invalid("unreadable", error))?, node.limits)
+    match Subject::parse_unblocking(name, content.map_err(|error| Error::invalid("unreadable", error))?, node.limits)
         .await?
     {
         Subject::Email(message) => learn::learn(&node, &tenant, &message, is_spam).await.map(Some),

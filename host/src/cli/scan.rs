@@ -136,7 +136,7 @@ impl Scanner {
     async fn scan(self: Arc<Self>, found: Found) -> Result<(Subject, Scan)> {
         let Found { name, content, budget: _budget, .. } = found;
         let content = content.map_err(|error| Error::invalid("unreadable", error))?;
-        let subject = Subject::parse_off_thread(name, content, self.sandbox.limits).await?;
+        let subject = Subject::parse_unblocking(name, content, self.sandbox.limits).await?;
         let scan = scan::scan(&self.sandbox, &self.tenant, &self.reach, &subject).await;
         Ok((subject, scan))
     }

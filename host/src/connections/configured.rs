@@ -126,7 +126,7 @@ pub(super) fn fields<'a>(
     manifest.settings.iter().chain(credential.into_iter().flat_map(|credential| &credential.fields))
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Stored {
     id: Id,
     app_id: String,

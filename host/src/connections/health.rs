@@ -19,7 +19,7 @@ const GATHERING: Duration = Duration::from_millis(250);
 /// Fewer are bad items, and no fault of the connection.
 const MANY_UNREAD: i64 = 10;
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Vitals {
     app_id: String,
     label: String,

@@ -94,7 +94,6 @@ pub async fn retest(
         }
     }
     tx.commit().await?;
-    node.job_queued.notify_one();
     outcome
 }
 

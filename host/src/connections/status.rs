@@ -26,7 +26,7 @@ words! {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct ConnectionStatus {
     pub id: Id,
     pub app_id: String,
@@ -38,7 +38,7 @@ pub struct ConnectionStatus {
     #[schema(value_type = HashMap<String, Value>)]
     pub settings: Json<Map<String, Value>>,
     /// The ids of the secrets that have a value.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub secrets_set: Vec<String>,
     #[serde(skip)]
     secrets: Vec<u8>,
@@ -63,11 +63,11 @@ pub struct ConnectionStatus {
     /// What is left of the backfill.
     pub remaining_items: i64,
     /// Up to 200, the failing ones first.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub streams: Vec<StreamStatus>,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct StreamStatus {
     pub id: String,
     pub label: String,

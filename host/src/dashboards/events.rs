@@ -24,7 +24,7 @@ pub struct EventFigures {
     pub raised_by_state: Vec<Figure>,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Group {
     state: State,
     event_type: EventType,

@@ -8,7 +8,7 @@ use crate::error::Result;
 pub const HOUR: i64 = 3_600_000;
 const MERGED_AT_ONCE: usize = 2000;
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub(super) struct Tally {
     /// Its index among the spans that were asked for.
     pub span: i64,

@@ -22,7 +22,7 @@ use crate::{
 const PAGE_ROWS: usize = 50;
 
 /// Never the body, which may be the harmful part.
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct HeldMessage {
     pub email_id: Id,
     pub copy_id: Id,
@@ -35,7 +35,7 @@ pub struct HeldMessage {
     pub attachment_count: i64,
     /// The one that restricts its recipient most.
     pub verdict: Verdict,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub can_release: bool,
     /// False once it has been released.
     pub is_held: bool,

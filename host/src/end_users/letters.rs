@@ -12,7 +12,7 @@ use crate::{
 
 const MAX_DIGEST_ROWS: usize = 50;
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Quoted {
     subject: String,
     from_address: String,

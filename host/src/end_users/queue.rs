@@ -17,7 +17,7 @@ use crate::{
 
 const PAGE_ROWS: usize = 50;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct RestoreRequest {
     pub id: Id,
     pub email_id: Id,

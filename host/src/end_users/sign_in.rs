@@ -47,7 +47,6 @@ pub async fn request_link(node: &Node, typed: &str, tenant: Option<&str>, peer: 
         jobs::enqueue(&mut tx, &job, Priority::Notice).await?;
         tx.commit().await?;
     }
-    node.job_queued.notify_one();
     Ok(())
 }
 

@@ -93,7 +93,7 @@ impl From<&Message> for Addressing {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct EmailProfile {
     #[serde(rename = "entityId")]
     pub id: Id,
@@ -129,14 +129,14 @@ pub struct EmailProfile {
     /// When retention deleted its content.
     pub content_expired_at: Option<Time>,
     #[serde(flatten)]
-    #[sqlx(skip)]
+    #[row(skip)]
     pub protection: ProtectionFields,
     #[serde(flatten)]
-    #[sqlx(skip)]
+    #[row(skip)]
     pub report: ReportFields,
     /// Whether it is a phishing simulation. Left out unless the tenant is shown this field.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[sqlx(skip)]
+    #[row(skip)]
     pub training: Option<crate::tenants::training::Training>,
 }
 
@@ -162,7 +162,7 @@ pub async fn profile(db: &TenantDb, id: Id) -> Result<EmailProfile> {
     Ok(profile)
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct ConversationEntry {
     pub entity_id: Id,
     pub subject: String,

@@ -11,7 +11,7 @@ use crate::{
     tenants::Flags,
 };
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 #[serde(rename_all = "camelCase")]
 pub struct FileProfile {
     pub entity_id: Id,
@@ -19,7 +19,7 @@ pub struct FileProfile {
     /// Its name; empty when it was sent without one.
     pub title: String,
     pub file_size: i64,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub extension: Option<String>,
     pub mime_type: String,
     /// Null when the tenant's flags hide it, like `sha256`.
@@ -42,7 +42,7 @@ pub struct FileProfile {
     #[serde(rename = "received_at")]
     pub received_at: Time,
     #[serde(flatten)]
-    #[sqlx(skip)]
+    #[row(skip)]
     pub item: ItemFields,
 }
 

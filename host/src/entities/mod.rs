@@ -29,7 +29,7 @@ words! {
     }
 }
 
-#[derive(Debug, sqlx_macros::FromRow)]
+#[derive(Debug, postern_store::Row)]
 pub struct Entity {
     pub id: Id,
     pub entity_type: EntityType,
@@ -73,7 +73,7 @@ pub async fn identify(db: &TenantDb, identifier: &str) -> Result<Vec<Entity>> {
 }
 
 /// Where the bytes are of an entity that is no attachment.
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Original {
     pub entity_type: EntityType,
     pub is_item: bool,
@@ -114,7 +114,7 @@ impl Original {
             EntityType::File => (self.file_name.clone().unwrap_or_default(), Content::File(bytes)),
             EntityType::Message => ("message.txt".into(), Content::File(bytes)),
         };
-        Subject::parse_off_thread(name, content, limits).await
+        Subject::parse_unblocking(name, content, limits).await
     }
 }
 

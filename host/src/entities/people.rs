@@ -12,7 +12,7 @@ use crate::{
 
 const MAX_LISTED: usize = 1000;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct Related {
     #[serde(rename = "entityId")]
     pub id: Id,
@@ -21,7 +21,7 @@ pub struct Related {
     pub email: Option<String>,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct AppAccount {
     pub id: Id,
     pub app_id: String,
@@ -32,7 +32,7 @@ pub struct AppAccount {
     pub is_admin: bool,
     /// Whether the service no longer has it.
     pub is_removed: bool,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub can_revoke_sessions: bool,
     #[serde(skip)]
     actions: Json<Vec<Ability>>,

@@ -79,9 +79,9 @@ macro_rules! sharing {
     };
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Counted {
-    #[sqlx(flatten)]
+    #[row(flatten)]
     entry: ConversationEntry,
     total: i64,
 }

@@ -64,7 +64,7 @@ struct PolicyOutcome {
     is_backfill: bool,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 struct UnfinishedJob {
     id: Id,
     kind: String,

@@ -17,7 +17,7 @@ const ACQUAINTANCE: Duration = Duration::from_secs(3 * DAY);
 pub const MAX_EMAILS: usize = 5000;
 const RECIPIENT_PAGE_ROWS: usize = 25;
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub(super) struct Member {
     pub id: Id,
     pub sender: String,
@@ -151,7 +151,7 @@ pub async fn of(db: &TenantDb, event: &Event) -> Result<Campaign> {
     Ok(Campaign { variants: variants(event, &members), is_too_large: members.len() > MAX_EMAILS })
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct CampaignRecipient {
     email_id: Id,
     copy_id: Id,
@@ -163,7 +163,7 @@ pub struct CampaignRecipient {
     has_reported: bool,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct CopyCount {
     state: CopyState,
     copies: i64,

@@ -94,7 +94,7 @@ impl EventState {
     }
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 #[schema(as = SecurityEvent)]
 pub struct Event {
     pub id: Id,

@@ -99,7 +99,7 @@ pub struct QueueRow {
 }
 
 /// Open campaigns, whatever the filter.
-#[derive(Default, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Default, Serialize, ToSchema, postern_store::Row)]
 pub struct QueueCounts {
     open: i64,
     reported: i64,
@@ -151,9 +151,9 @@ macro_rules! filtered {
     }};
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Counted {
-    #[sqlx(flatten)]
+    #[row(flatten)]
     event: Event,
     total: i64,
 }
@@ -188,7 +188,7 @@ pub async fn page(db: &TenantDb, filter: &Filter, me: &str) -> Result<QueuePage>
 }
 
 /// A campaign's place in the queue.
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub(super) struct Head {
     campaign: String,
     event_count: i64,

@@ -25,7 +25,7 @@ pub struct Handling {
 }
 
 /// What an event shows of its entity.
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct About {
     pub entity_type: String,
     pub entity_id: Id,
@@ -36,9 +36,9 @@ pub struct About {
     pub seen_at: Time,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub(super) struct Judged {
-    #[sqlx(flatten)]
+    #[row(flatten)]
     pub about: About,
     verdict: Verdict,
     is_corrected: bool,

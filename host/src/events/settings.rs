@@ -15,7 +15,7 @@ use crate::{
 const MAX_RECIPIENTS: usize = 20;
 const MAX_PAUSE_MINUTES: u64 = 24 * 60;
 
-#[derive(Debug, Serialize, Deserialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Serialize, Deserialize, ToSchema, postern_store::Row)]
 #[serde(deny_unknown_fields)]
 pub struct EventSettings {
     /// Where people forward what they suspect. Null turns that off.

@@ -105,7 +105,7 @@ impl Draft {
     }
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct Exception {
     pub id: Id,
     pub tool: String,
@@ -126,7 +126,7 @@ pub struct Exception {
     pub last_hit_at: Option<Time>,
     /// Whether it stands for an entry of an MSP's block list, and so is no row of the tenant's.
     #[serde(skip)]
-    #[sqlx(skip)]
+    #[row(skip)]
     pub is_shared: bool,
 }
 

@@ -23,7 +23,7 @@ pub const ALL_TIME: &str = "all";
 const BATCH: usize = 1000;
 const MAX_EXAMINED: usize = 50_000;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct MatchedEmail {
     pub entity_id: Id,
     pub subject: String,
@@ -32,7 +32,7 @@ pub struct MatchedEmail {
     pub verdict: Verdict,
     pub received_at: Time,
     /// Whether SPF or DKIM vouches for its sender, which an allow rule needs by default.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub is_authenticated: bool,
     #[serde(skip)]
     addressing: Json<Addressing>,

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 
 const CHUNK_BYTES: u64 = 1 << 20;
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct StoredFile {
     pub id: Id,
     pub name: String,

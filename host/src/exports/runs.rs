@@ -31,7 +31,7 @@ words! {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 #[schema(as = ReportRun)]
 pub struct Run {
     pub id: Id,
@@ -61,7 +61,7 @@ pub struct Run {
     pub file_size: Option<i64>,
     pub created_at: Time,
     /// One for each recipient.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub mails: Vec<SentMail>,
 }
 

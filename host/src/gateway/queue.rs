@@ -16,7 +16,7 @@ use crate::{
 
 const PAGE_ROWS: usize = 50;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct GatewayDelivery {
     pub id: Id,
     pub email_id: Id,

@@ -68,7 +68,7 @@ impl Default for Settings {
     }
 }
 
-#[derive(Default, sqlx_macros::FromRow)]
+#[derive(Default, postern_store::Row)]
 pub struct Gateway {
     pub settings: Json<Settings>,
     operators_hop: Option<String>,

@@ -51,7 +51,7 @@ pub fn run(
 async fn store(node: Arc<Node>, tenant: Arc<TenantContext>, found: Found, priority: Priority) -> Result<Imported> {
     let Found { name, folder_name, content, budget: _budget, .. } = found;
     let content = content.map_err(|error| Error::invalid("unreadable", error))?;
-    let subject = Subject::parse_off_thread(name, content, node.limits).await?;
+    let subject = Subject::parse_unblocking(name, content, node.limits).await?;
     let received_at = subject
         .message()
         .and_then(|message| message.received_at.or(message.sent_at))

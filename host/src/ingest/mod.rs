@@ -100,11 +100,11 @@ async fn store_from(
         searchable: arrival.subject.message().map(crate::query::index::Searchable::of),
     };
 
-    let mut attempt = 1;
+    let (_admitted, mut attempt) = (node.live_mail.admit(arrival.priority).await, 1);
     loop {
         match add_unless_known(&db, &new).await {
             Err(error) if error.is_duplicate() && attempt < ATTEMPTS => attempt += 1,
-            outcome => return outcome.inspect(|_| node.job_queued.notify_one()),
+            outcome => return outcome,
         }
     }
 }

@@ -46,7 +46,7 @@ pub async fn store_journal(node: &Node, tenant: &TenantContext, subject: &Subjec
         .filter(|message| message.headers.iter().any(|header| header.name.eq_ignore_ascii_case("x-ms-journal-report")));
     let unwrapped = match report.and_then(|report| report.attachments.first()).filter(|file| file.is_message) {
         Some(file) => {
-            Some(Subject::parse_off_thread(String::new(), Content::Email(file.bytes.clone()), node.limits).await?)
+            Some(Subject::parse_unblocking(String::new(), Content::Email(file.bytes.clone()), node.limits).await?)
         }
         None => None,
     };

@@ -46,7 +46,7 @@ impl From<Hold> for wire::Hold {
 }
 
 /// A row of `items`, which explains the columns.
-#[derive(Debug, sqlx_macros::FromRow)]
+#[derive(Debug, postern_store::Row)]
 pub struct Item {
     pub id: Id,
     pub kind: EntityType,

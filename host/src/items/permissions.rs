@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use super::{Exposure, Item};
 use crate::{access::secrets, error::Result};
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Access {
     pub exposure: Exposure,
     pub permission: Json<Permission>,

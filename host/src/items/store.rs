@@ -85,7 +85,7 @@ pub async fn store(node: &Node, reading: Reading<'_>, change: &Change, bytes: Op
     loop {
         match store_once(&db, &reading, &mut report).await {
             Err(error) if error.is_duplicate() && attempt < ATTEMPTS => attempt += 1,
-            outcome => return outcome.inspect(|_| node.job_queued.notify_one()),
+            outcome => return outcome,
         }
     }
 }

@@ -1,14 +1,17 @@
 //! Slow work as typed jobs. Implement [`Job`], then register it with `inventory::submit!(JobKind::of::<T>())`.
 
+mod attempt;
+mod live_mail;
 mod runner;
+mod turns;
 
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use postern_store::{TenantDb, TenantTx, Time, jobs::Priority};
-pub use runner::Runner;
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use self::{live_mail::LiveMail, runner::Runner, turns::Turns};
 use crate::{error::Result, node::Node};
 
 pub trait Job: Serialize + DeserializeOwned + Send + Sync + 'static {
@@ -23,7 +26,6 @@ pub trait Job: Serialize + DeserializeOwned + Send + Sync + 'static {
     fn give_up(self, tx: &mut TenantTx, error: &str) -> impl Future<Output = Result<()>> + Send;
 }
 
-/// After committing, wake the runner with `node.job_queued`.
 pub async fn enqueue<J: Job>(tx: &mut TenantTx, job: &J, priority: Priority) -> Result<()> {
     Ok(postern_store::jobs::enqueue(tx, J::KIND, job, priority, Duration::ZERO).await?)
 }

@@ -1,56 +1,25 @@
-//! Claims due jobs, tenant by tenant in turn, and keeps their leases alive while they run.
+//! Claims due jobs and runs them.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use anyhow::anyhow;
+use futures_util::future::join_all;
 use postern_store::{
-    Id, TenantDb, Time,
-    jobs::{self, LEASE, Lease, MAX_ATTEMPTS, Priority},
+    Id, Time,
+    jobs::{self, Priority, Queue},
 };
 use tokio::{
     task::{self, JoinHandle, JoinSet},
-    time::Instant,
+    time::{Instant, sleep_until},
 };
 use tokio_util::sync::CancellationToken;
 
-use super::JobKind;
-use crate::{
-    error::{Error, Result},
-    monitoring::metrics,
-    node::Node,
-    plugins::{NETWORK_CALLS_PER_TENANT, NETWORK_WORKERS},
-};
+use super::{Turns, attempt::attempt};
+use crate::{error::Result, node::Node};
 
-const MAX_RUNNING: usize = 64;
-/// Enough to fill a commit group, and few enough to leave room for other tenants.
-const MAX_RUNNING_PER_TENANT: usize = 16;
 /// How soon this node sees a job that another queued, or one whose back-off has ended.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-const OUTAGE_WAIT: Duration = Duration::from_secs(30);
-
-/// Slots that no other lane's jobs can take.
-struct Lane {
-    /// The first of the priorities that share it.
-    name: Priority,
-    slots: usize,
-    tenants_slots: usize,
-}
-
-impl Lane {
-    fn of(priority: Priority) -> Self {
-        let (name, slots, tenants_slots) = match priority {
-            Priority::Live | Priority::Backfill => (Priority::Live, MAX_RUNNING, MAX_RUNNING_PER_TENANT),
-            Priority::Network => (priority, NETWORK_WORKERS, NETWORK_CALLS_PER_TENANT),
-            // Each makes two calls at once, which leaves most of the network workers to syncs and engines.
-            Priority::Action => (priority, 3, 1),
-            Priority::Report => (priority, 2, 1),
-            Priority::Notice => (priority, 8, 4),
-            Priority::Webhook => (priority, 16, 2),
-            Priority::Delivery => (priority, MAX_RUNNING, MAX_RUNNING_PER_TENANT),
-        };
-        Self { name, slots, tenants_slots }
-    }
-}
+/// A backfill's job that has run for longer no longer keeps the next one waiting.
+const USUAL_JOB_TIME: Duration = Duration::from_millis(500);
 
 pub struct Runner {
     stop: CancellationToken,
@@ -61,7 +30,8 @@ impl Runner {
     /// Serves every tenant, or `only` one.
     pub fn start(node: Arc<Node>, only: Option<Id>) -> Self {
         let stop = CancellationToken::new();
-        let state = State { node, only, tasks: JoinSet::new(), running: HashMap::new(), served_last: [Id(0); _] };
+        let (tasks, running, turns) = Default::default();
+        let state = State { node, only, tasks, running, turns, next_poll: Instant::now() };
         Self { task: tokio::spawn(state.serve(stop.clone())), stop }
     }
 
@@ -76,109 +46,73 @@ struct State {
     node: Arc<Node>,
     only: Option<Id>,
     tasks: JoinSet<()>,
-    /// Each running job's tenant, and its lane.
-    running: HashMap<task::Id, (Id, Priority)>,
-    /// For each priority.
-    served_last: [Id; Priority::ALL.len()],
+    /// Each running job's queue and start.
+    running: HashMap<task::Id, (Queue, Instant)>,
+    turns: Turns,
+    next_poll: Instant,
 }
 
 impl State {
     async fn serve(mut self, stop: CancellationToken) {
-        while !(stop.is_cancelled() && self.tasks.is_empty()) {
-            if !stop.is_cancelled()
-                && let Err(error) = self.claim().await
-            {
-                tracing::warn!("cannot claim jobs: {error}");
-                tokio::time::sleep(POLL_INTERVAL * 8).await;
-            }
-            let mut finished = tokio::select! {
-                Some(finished) = self.tasks.join_next_with_id() => Some(finished),
-                () = self.node.job_queued.notified() => None,
-                () = stop.cancelled(), if !stop.is_cancelled() => None,
-                () = tokio::time::sleep(POLL_INTERVAL) => None,
+        while !stop.is_cancelled() {
+            let has_claimed = self.claim().await.inspect_err(|error| tracing::warn!("cannot claim jobs: {error}"));
+            let mut finished = match has_claimed {
+                // Slots that a short queue left over can go to the next.
+                Ok(true) => None,
+                Ok(false) => tokio::select! {
+                    Some(finished) = self.tasks.join_next_with_id() => Some(finished),
+                    () = self.node.store.job_queued() => None,
+                    () = stop.cancelled() => None,
+                    () = sleep_until(self.next_poll) => None,
+                },
+                Err(_) => {
+                    tokio::time::sleep(POLL_INTERVAL * 8).await;
+                    None
+                }
             };
             while let Some(outcome) = finished.take().or_else(|| self.tasks.try_join_next_with_id()) {
                 self.running.remove(&outcome.map_or_else(|error| error.id(), |(id, ())| id));
             }
         }
+        while self.tasks.join_next().await.is_some() {}
     }
 
-    async fn claim(&mut self) -> Result<()> {
-        for priority in jobs::priorities_with_work(&self.node.store, Time::now()).await? {
-            let Lane { name: lane, slots, tenants_slots } = Lane::of(priority);
-            for tenant in
-                jobs::tenants_with_work(&self.node.store, priority, self.served_last[priority as usize], Time::now())
-                    .await?
-            {
-                let in_lane = || self.running.values().filter(|(_, its_lane)| *its_lane == lane);
-                let room = (tenants_slots - in_lane().filter(|(served, _)| *served == tenant).count())
-                    .min(slots - in_lane().count());
-                if room == 0 || self.only.is_some_and(|only| only != tenant) {
-                    continue;
-                }
-                self.served_last[priority as usize] = tenant;
-                let db = self.node.store.tenant(tenant);
-                for lease in jobs::claim(&db, priority, room, Time::now()).await? {
-                    let task = self.tasks.spawn(attempt(self.node.clone(), db.clone(), lease));
-                    self.running.insert(task.id(), (tenant, lane));
-                }
+    /// Gives whether any queue had room.
+    async fn claim(&mut self) -> Result<bool> {
+        let store = self.node.store.clone();
+        let mut found = store.take_grown_queues();
+        if self.next_poll <= Instant::now() {
+            found.extend(jobs::due_queues(&store, Time::now()).await?);
+            self.next_poll = Instant::now() + POLL_INTERVAL;
+        }
+        self.turns.waiting.extend(found.into_iter().filter(|queue| self.only.is_none_or(|only| only == queue.1)));
+
+        let dealt = self.turns.deal(self.running.values().map(|job| job.0).collect(), self.backfill_room());
+        // All at once, so that they share a commit.
+        let claims = dealt.iter().map(|&((priority, tenant), room)| {
+            let db = store.tenant(tenant);
+            async move { jobs::claim(&db, priority, room, Time::now()).await }
+        });
+        let mut outcome = Ok(!dealt.is_empty());
+        for (claimed, &(queue, room)) in join_all(claims).await.into_iter().zip(&dealt) {
+            let leases = claimed.unwrap_or_else(|error| {
+                outcome = Err(error.into());
+                Vec::new()
+            });
+            if leases.len() < room {
+                self.turns.waiting.remove(&queue);
+            }
+            for lease in leases {
+                let task = self.tasks.spawn(attempt(self.node.clone(), store.tenant(queue.1), lease));
+                self.running.insert(task.id(), (queue, Instant::now()));
             }
         }
-        Ok(())
+        outcome
     }
-}
 
-async fn attempt(node: Arc<Node>, db: TenantDb, lease: Lease) {
-    // Its own task, so that a panic is an ordinary failure, and a renewal never holds the job up.
-    let mut work = tokio_util::task::AbortOnDropHandle::new(tokio::spawn(run(node, db.clone(), lease.clone())));
-    let started = Instant::now();
-    let mut renewals = tokio::time::interval_at(started + LEASE / 4, LEASE / 4);
-    let outcome = loop {
-        tokio::select! {
-            outcome = &mut work => break outcome.unwrap_or_else(|panic| Err(panic.into())),
-            _ = renewals.tick() => {
-                if let Err(error) = lease.renew(&db, Time::now()).await {
-                    tracing::warn!("cannot renew the lease of job {}: {error}", lease.id);
-                }
-            }
-        }
-    };
-    let (tenant, job, kind, took) = (db.tenant_id(), lease.id, lease.kind.as_str(), started.elapsed());
-    metrics::count_job(kind, if outcome.is_ok() { "done" } else { "failed" }, took);
-    if let Err(error) = outcome {
-        tracing::warn!(%tenant, %job, kind, attempt = lease.attempts, %error, "job failed");
-        if let Err(error) = record_failure(&db, &lease, &error).await {
-            tracing::warn!("cannot record that; the job runs again when its lease ends: {error}");
-        }
-    } else {
-        tracing::info!(%tenant, %job, kind, ms = took.as_millis() as u64, "job done");
+    fn backfill_room(&self) -> usize {
+        let is_at_work =
+            |(queue, started): &&(Queue, Instant)| queue.0 == Priority::Backfill && started.elapsed() < USUAL_JOB_TIME;
+        self.node.live_mail.backfill_limit().saturating_sub(self.running.values().filter(is_at_work).count())
     }
-}
-
-async fn run(node: Arc<Node>, db: TenantDb, lease: Lease) -> Result<()> {
-    if lease.attempts > MAX_ATTEMPTS {
-        return Err(anyhow!("the process stopped during each of its attempts").into());
-    }
-    let kind = JobKind::named(&lease.kind).ok_or_else(|| anyhow!("this version knows no job named {}", lease.kind))?;
-    let mut tx = (kind.run)(lease.payload.clone(), node, db).await?;
-    if lease.complete(&mut tx).await? {
-        tx.commit().await?;
-    }
-    Ok(())
-}
-
-async fn record_failure(db: &TenantDb, lease: &Lease, cause: &Error) -> Result<()> {
-    let error = &cause.to_string();
-    // Giving up would pass mail on as not scanned, only because its bytes were out of reach for a while.
-    if matches!(cause, Error::Store(cause) if cause.is_bucket_outage()) {
-        return Ok(lease.postpone(db, error, Time::now() + OUTAGE_WAIT).await?);
-    }
-    let mut tx = db.begin().await?;
-    if lease.fail(&mut tx, error, Time::now()).await?
-        && lease.is_last_attempt()
-        && let Some(kind) = JobKind::named(&lease.kind)
-    {
-        (kind.give_up)(&lease.payload, &mut tx, error).await?;
-    }
-    Ok(tx.commit().await?)
 }

@@ -38,14 +38,14 @@ pub fn period(from: Option<Time>, to: Option<Time>) -> Result<(i64, i64)> {
     if from > to { Err(Error::invalid("invalid_period", "The period ends before it begins.")) } else { Ok((from, to)) }
 }
 
-#[derive(Serialize, sqlx_macros::FromRow)]
+#[derive(Serialize, postern_store::Row)]
 struct Row {
     city: Option<String>,
     country: Option<String>,
     region: Option<String>,
-    #[sqlx(skip)]
+    #[row(skip)]
     lat: Option<f64>,
-    #[sqlx(skip)]
+    #[row(skip)]
     lon: Option<f64>,
     users: i64,
     count: i64,

@@ -21,14 +21,14 @@ pub struct AtPlace {
     to: Option<Time>,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct PlaceUser {
-    #[sqlx(rename = "user_key")]
+    #[row(rename = "user_key")]
     user: String,
     /// Null for someone who is not in the directory.
-    #[sqlx(skip)]
+    #[row(skip)]
     user_id: Option<Id>,
-    #[sqlx(skip)]
+    #[row(skip)]
     name: Option<String>,
     successful: i64,
     failed: i64,

@@ -28,7 +28,7 @@ words! {
     }
 }
 
-#[derive(Debug, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Serialize, ToSchema, postern_store::Row)]
 pub struct SentMail {
     pub id: Id,
     pub recipient: String,

@@ -8,7 +8,7 @@ use crate::{
     gateway::DeliveryState,
 };
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Backlog {
     pub due_jobs: i64,
     /// How long the oldest of them has been due.
@@ -18,7 +18,7 @@ pub struct Backlog {
     pub queued_deliveries: i64,
     /// Those of them that have been tried.
     pub deferred_deliveries: i64,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub failing_connections: i64,
 }
 

@@ -111,7 +111,7 @@ async fn blobs(node: &Node) -> Result<Finding> {
 async fn sandbox(node: &Node) -> Result<Finding> {
     let engines = node.catalogue.defaults();
     let tenant = Arc::new(TenantContext::detached(Id::generate(), Vec::new(), Directory::default(), engines));
-    let subject = Subject::parse_off_thread(String::new(), Content::Email(TRIAL_MESSAGE.into()), node.limits).await?;
+    let subject = Subject::parse_unblocking(String::new(), Content::Email(TRIAL_MESSAGE.into()), node.limits).await?;
     let scan = scan::scan(&node.sandbox, &tenant, &Reach::nowhere(), &subject).await;
     Ok(match scan.results().find(|result| result.verdict == Verdict::NotScanned) {
         Some(failed) => (Grade::Failure, format!("{}: {}", failed.tool_label, failed.reason.as_deref().unwrap_or(""))),

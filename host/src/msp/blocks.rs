@@ -30,7 +30,7 @@ words! {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct SharedBlock {
     id: Id,
     kind: BlockKind,
@@ -39,7 +39,7 @@ pub struct SharedBlock {
     created_by: String,
     created_at: Time,
     /// The labels of the tools that apply it in this tenant. None does if they are disabled, or their flags off.
-    #[sqlx(skip)]
+    #[row(skip)]
     applied_by: Vec<String>,
 }
 

@@ -105,7 +105,7 @@ fn checked(TechnicianGrant { tenant, role_id }: &TechnicianGrant, customers: &[(
 }
 
 /// A technician as a customer sees one.
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct TechnicianAccess {
     pub email: String,
     pub name: String,

@@ -15,7 +15,7 @@ use crate::{
     sync, tenants,
 };
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Pin {
     pub id: String,
     /// Null for a built-in plugin, which follows the binary.

@@ -81,7 +81,6 @@ pub async fn install_dev(node: &Node, tenant: Id, mut package: Package) -> Resul
     let mut tx = node.store.tenant(tenant).begin().await?;
     apps::enable(&mut tx, &actor, &plugin).await?;
     tx.commit().await?;
-    node.job_queued.notify_one();
     packages::remove_unused_dev_builds(node, plugin.id()).await?;
     Ok(plugin)
 }
@@ -151,7 +150,6 @@ pub async fn activate(
         tested.save(node, &mut tx, actor, plugin).await?;
     }
     tx.commit().await?;
-    node.job_queued.notify_one();
     match tested.filter(|tested| tested.report.is_none()) {
         Some(waiting) => authorize::begin(node, actor, manifest, &waiting.connection).await.map(Some),
         None => Ok(None),

@@ -9,7 +9,7 @@ use crate::error::Result;
 
 const KEPT_LINES: usize = 500;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct LogEntry {
     pub id: Id,
     pub at: Time,

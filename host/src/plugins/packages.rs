@@ -14,7 +14,7 @@ use crate::{
     tenants,
 };
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Installed {
     pub manifest: Json<Manifest>,
     /// Null for a development build.

@@ -27,8 +27,8 @@ pub struct Plugin {
 impl Plugin {
     pub fn load(package: Package, limits: &Limits) -> Result<Self, LoadError> {
         match inspect(&package, limits) {
-            Ok(imports) => Ok(Self {
-                module: Module { digest: package.digest.clone(), wasm: package.module.clone(), imports },
+            Ok(()) => Ok(Self {
+                module: Module { digest: package.digest.clone(), wasm: package.module.clone() },
                 package,
                 is_built_in: false,
             }),
@@ -45,7 +45,7 @@ impl Plugin {
     }
 }
 
-fn inspect(package: &Package, limits: &Limits) -> Result<Vec<String>, String> {
+fn inspect(package: &Package, limits: &Limits) -> Result<(), String> {
     let manifest = &package.manifest;
     if !manifest.host_api.matches(&HOST_API.parse().expect("the SDK's version is semver")) {
         return Err(format!("it needs host API {}, and this host has {HOST_API}", manifest.host_api));
@@ -59,5 +59,5 @@ fn inspect(package: &Package, limits: &Limits) -> Result<Vec<String>, String> {
     for import in &found.imports {
         capabilities::granted(import, &manifest.capabilities).map_err(|refusal| refusal.message)?;
     }
-    Ok(found.imports)
+    Ok(())
 }

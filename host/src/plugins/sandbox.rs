@@ -1,7 +1,6 @@
 //! Typed calls into plugins, through the worker pool.
 
 use std::{
-    io::Write,
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
     time::Duration,
@@ -67,9 +66,8 @@ pub struct Sandbox {
 impl Sandbox {
     /// `program` is the `postern` binary. Without a usable `cache` folder, modules are compiled at every start.
     pub fn new(program: PathBuf, cache: Option<&Path>, limits: Limits) -> Self {
-        let cache_config = cache.and_then(|folder| {
-            let config = write_cache_config(folder);
-            config
+        let cache = cache.and_then(|folder| {
+            create_cache(folder)
                 .inspect_err(|error| tracing::warn!("cannot cache compiled plugins in {}: {error}", folder.display()))
                 .ok()
         });
@@ -79,7 +77,7 @@ impl Sandbox {
             workers: calls_per_tenant + 1,
             calls_per_tenant,
             memory_limit: limits.plugin_memory(),
-            cache_config,
+            cache,
         };
         // One call more than the job runner makes, so that a connection test need not wait behind a backfill.
         let network = PoolOptions {
@@ -141,14 +139,10 @@ fn shorten(message: &str) -> String {
     message.chars().take(MAX_MESSAGE_CHARS).collect()
 }
 
-fn write_cache_config(folder: &Path) -> std::io::Result<PathBuf> {
+fn create_cache(folder: &Path) -> std::io::Result<PathBuf> {
+    let folder = folder.join("compiled");
     // Workers run what they find here as native code, so only its owner may write to it.
-    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-    let folder = folder.canonicalize()?;
-    let directory = toml::Value::String(folder.join("compiled").to_string_lossy().into_owned());
-    let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-    writeln!(file, "[cache]\ndirectory = {directory}")?;
-    let path = folder.join("wasmtime.toml");
-    file.persist(&path)?;
-    Ok(path)
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    tempfile::tempfile_in(&folder)?;
+    folder.canonicalize()
 }

@@ -39,7 +39,7 @@ words! {
 }
 
 /// One recipient's instance of an email.
-#[derive(Debug, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Serialize, ToSchema, postern_store::Row)]
 pub struct EmailCopy {
     #[serde(rename = "entity_id")]
     pub email_id: Id,
@@ -56,13 +56,13 @@ pub struct EmailCopy {
     pub state: CopyState,
     pub is_quarantine: bool,
     /// How far the gateway has got with it. Null if it never passed through.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub delivery: Option<DeliveryState>,
     /// Whether it can be quarantined or, if it is, restored.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub can_quarantine: bool,
     /// Why not.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub obstacle: Option<String>,
     /// Whether it was there before its mailbox was followed. No policy acts on such mail by itself.
     pub is_backfill: bool,
@@ -92,7 +92,7 @@ pub struct EmailCopy {
     /// Whether a person has quarantined it, released it or declined to. Policies then leave it alone.
     pub is_person_decided: bool,
     #[serde(flatten)]
-    #[sqlx(flatten)]
+    #[row(flatten)]
     pub alterations: Alterations,
     #[serde(skip)]
     pub is_inline: bool,

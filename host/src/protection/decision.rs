@@ -46,7 +46,7 @@ impl Signal {
     }
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 pub struct Case {
     pub id: Id,
     pub app_id: String,
@@ -56,13 +56,13 @@ pub struct Case {
     pub direction: Direction,
     /// Case-folded.
     pub sender: String,
-    #[sqlx(default)]
+    #[row(default)]
     pub exposure: Option<Exposure>,
-    #[sqlx(default)]
+    #[row(default)]
     pub labels: Json<Vec<String>>,
     /// Only read for mail that is not clean.
     facts: Option<Json<Facts>>,
-    #[sqlx(skip)]
+    #[row(skip)]
     signals: Vec<Signal>,
 }
 

@@ -47,7 +47,6 @@ async fn at_once(node: &Arc<Node>, db: &TenantDb, actor: &Actor, id: CopyId, is_
         let mover = Mover { node: &node, db: &db, actor: &actor, id };
         let (tx, outcome) = if is_quarantine { mover.quarantine(None).await? } else { mover.restore().await? };
         tx.commit().await?;
-        node.job_queued.notify_one();
         match outcome {
             Outcome::Done => Ok(Change::Done),
             Outcome::Skipped(_) => Ok(Change::Already),

@@ -88,7 +88,7 @@ impl PolicyScope {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema, postern_store::Row)]
 pub struct PolicyDraft {
     #[schema(example = "smtp_gateway")]
     pub app_id: String,
@@ -137,11 +137,11 @@ impl PolicyDraft {
     }
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct Policy {
     pub id: Id,
     #[serde(flatten)]
-    #[sqlx(flatten)]
+    #[row(flatten)]
     pub terms: PolicyDraft,
     pub updated_by: String,
     pub updated_at: Time,

@@ -15,7 +15,7 @@ use crate::{
 
 const MAX_ENTRIES: usize = 2000;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct TimelineEntry {
     pub at: Time,
     /// An action of the audit log, or `email.received`, `email.scanned`, `copy.relayed` or `copy.bounced`.

@@ -18,7 +18,7 @@ const MAX_DAYS: i64 = 36_500;
 const MIN_AUDIT_DAYS: i64 = 30;
 
 /// In days. Null keeps for ever.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, ToSchema, postern_store::Row)]
 #[schema(as = RetentionPeriods)]
 #[serde(deny_unknown_fields)]
 pub struct Periods {

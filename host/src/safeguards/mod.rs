@@ -78,7 +78,7 @@ impl Safeguards {
 }
 
 /// What the gateway has done to one copy.
-#[derive(Debug, Default, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Default, Serialize, ToSchema, postern_store::Row)]
 pub struct Alterations {
     /// What the tool that rewrites links said, such as `links_replaced`.
     pub link_replacement: Option<String>,
@@ -175,7 +175,7 @@ pub async fn alter(
 }
 
 async fn parse(node: &Node, bytes: Bytes) -> Result<Subject> {
-    Subject::parse_off_thread(String::new(), Content::Email(bytes), node.limits).await
+    Subject::parse_unblocking(String::new(), Content::Email(bytes), node.limits).await
 }
 
 impl<'a> Altering<'a> {

@@ -130,7 +130,7 @@ async fn ask_for_lease(db: &TenantDb, tenant: &TenantContext) -> Result<()> {
 
 /// Stores a message as the gateway does once it has accepted it, for those whom it names.
 async fn receive(node: &Node, tenant: &TenantContext, bytes: Vec<u8>) -> Result<Id> {
-    let subject = Subject::parse_off_thread(String::new(), Content::Email(bytes.into()), node.limits).await?;
+    let subject = Subject::parse_unblocking(String::new(), Content::Email(bytes.into()), node.limits).await?;
     let message = subject.message().context("the sample is no message")?;
     let sender = message.from.clone().unwrap_or_default().address;
     let recipient = |to: &Address| Recipient {

@@ -113,6 +113,5 @@ pub async fn rescan(node: &Node, db: &TenantDb, actor: &Actor, entity: &entities
     jobs::enqueue(&mut tx, &job, Priority::Live).await?;
     actor.record(&mut tx, "entity.rescanned", &entity.id.to_string(), json!({})).await?;
     tx.commit().await?;
-    node.job_queued.notify_one();
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::{
     access::letters, entities::EntityType, error::Result, exceptions, jobs, plugins, query, tenants::TenantContext,
 };
 
-#[derive(Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct StoredResult {
     /// The entity that was asked about, or one of its attachments.
     pub entity_id: Id,
@@ -27,7 +27,7 @@ pub struct StoredResult {
     pub is_current: bool,
     pub created_at: Time,
     #[serde(flatten)]
-    #[sqlx(flatten)]
+    #[row(flatten)]
     pub result: ScanResult,
 }
 

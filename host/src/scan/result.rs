@@ -81,7 +81,7 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema, postern_store::Row)]
 pub struct ScanResult {
     pub tool: String,
     /// The path of the file inside the entity that it is about; empty for the entity itself.

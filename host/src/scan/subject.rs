@@ -1,9 +1,14 @@
 //! What gets scanned: a message with its attachments, or a file on its own.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use postern_mail::{Content, Encryption, File, Message};
 
 use super::{ScanResult, Status};
 use crate::{error::Result, limits::Limits};
+
+/// Parsing so little is quicker than handing it to another thread.
+const QUICK_BYTES: usize = 32_000;
 
 pub enum Subject {
     Email(Box<Message>),
@@ -21,9 +26,14 @@ impl Subject {
         }
     }
 
-    /// Decoding and hashing can take seconds, which no async thread may spend.
-    pub async fn parse_off_thread(name: String, content: Content, limits: Limits) -> Result<Self> {
-        Ok(tokio::task::spawn_blocking(move || Self::parse(&name, content, &limits)).await?)
+    /// Decoding and hashing much can take seconds, which no async thread may spend.
+    pub async fn parse_unblocking(name: String, content: Content, limits: Limits) -> Result<Self> {
+        let (Content::Email(bytes) | Content::File(bytes)) = &content;
+        let (is_small, parse) = (bytes.len() <= QUICK_BYTES, move || Self::parse(&name, content, &limits));
+        if is_small {
+            return Ok(catch_unwind(AssertUnwindSafe(parse)).map_err(|_| anyhow::anyhow!("parsing panicked"))?);
+        }
+        Ok(tokio::task::spawn_blocking(parse).await?)
     }
 
     pub fn message(&self) -> Option<&Message> {

@@ -183,7 +183,7 @@ impl Walk<'_> {
             for (name, content) in children {
                 let child = match content {
                     Content::Email(bytes) => self.packed_email(bytes, &inside, true).await,
-                    file => match Subject::parse_off_thread(name.clone(), file, limits).await {
+                    file => match Subject::parse_unblocking(name.clone(), file, limits).await {
                         Ok(Subject::File(file)) => self.file(&file, &inside).await.0,
                         _ => Scanned::unread("It could not be read."),
                     },
@@ -199,7 +199,7 @@ impl Walk<'_> {
         if !self.spend(bytes.len()) {
             return Scanned { results: vec![self.past_budget()], ..Scanned::default() };
         }
-        let Ok(Subject::Email(message)) = Subject::parse_off_thread(String::new(), Content::Email(bytes), limits).await
+        let Ok(Subject::Email(message)) = Subject::parse_unblocking(String::new(), Content::Email(bytes), limits).await
         else {
             return Scanned::unread("The message could not be read.");
         };

@@ -32,7 +32,7 @@ pub struct ScheduleForm {
     pub password: Option<String>,
 }
 
-#[derive(Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct Schedule {
     pub query_id: Id,
     /// Whether it is the Summary Report's. `query_id` then names no saved query.
@@ -43,7 +43,7 @@ pub struct Schedule {
     #[schema(value_type = Cadence)]
     pub cadence: Json<Cadence>,
     /// "Every Monday at 08:00"
-    #[sqlx(skip)]
+    #[row(skip)]
     pub text: String,
     #[schema(value_type = Vec<String>)]
     pub email_list: Json<Vec<String>>,

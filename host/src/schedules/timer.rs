@@ -92,7 +92,6 @@ pub async fn run_now(node: &Node, db: &TenantDb, actor: &Actor, owner: &Owner, q
     let details = json!({ "label": schedule.label, "to": schedule.email_list });
     actor.record(&mut tx, "report.requested", &id.to_string(), details).await?;
     tx.commit().await?;
-    node.job_queued.notify_one();
     Ok(id)
 }
 

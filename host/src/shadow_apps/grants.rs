@@ -56,7 +56,7 @@ async fn queue(tx: &mut TenantTx, grants: Vec<Id>) -> Result<()> {
     Ok(())
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct StoredGrant {
     provider_id: String,
     client_id: String,

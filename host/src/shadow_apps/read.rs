@@ -31,7 +31,7 @@ macro_rules! with_sightings {
     };
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct ShadowApp {
     id: Id,
     pub(super) name: String,
@@ -39,7 +39,7 @@ pub struct ShadowApp {
     domain: Option<String>,
     status: ShadowAppStatus,
     /// Whether it is `new` again, having gained risky access since it was decided.
-    #[sqlx(skip)]
+    #[row(skip)]
     has_new_risks: bool,
     note: String,
     decided_by: Option<String>,
@@ -54,7 +54,7 @@ pub struct ShadowApp {
     /// These two are when an email was received or a grant was made.
     first_seen_at: Time,
     last_seen_at: Time,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub(super) risks: BTreeSet<ShadowAppRisk>,
 }
 
@@ -67,10 +67,10 @@ pub struct ShadowAppRisk {
     reason: String,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 struct ShadowAppUser {
     address: String,
-    #[sqlx(skip)]
+    #[row(skip)]
     name: Option<String>,
     /// Whether an email told of a new account.
     has_signed_up: bool,

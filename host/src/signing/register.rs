@@ -11,7 +11,7 @@ use super::{Key, key::Sealed};
 pub const SELECT: &str = "SELECT * FROM secret_keys ORDER BY generation";
 
 /// A row of `secret_keys`, which explains the columns.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, postern_store::Row)]
 pub struct Record {
     pub generation: i64,
     pub fingerprint: String,

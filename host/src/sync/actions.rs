@@ -52,7 +52,7 @@ pub struct Hand {
     _lease: Lease,
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Target {
     blob_sha256: String,
     connection_id: Id,

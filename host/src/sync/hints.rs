@@ -13,7 +13,7 @@ use crate::{error::Result, items};
 
 const MAX_SHOWN: usize = 100;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 #[schema(as = WaitingChange)]
 pub struct Waiting {
     pub connection_id: Id,

@@ -23,7 +23,7 @@ pub async fn store(node: &Node, session: &Session, stream: &Stream, email: &NewE
         let limit = node.limits.max_email_mb;
         return Err(Error::too_large(format!("it is larger than the limit of {limit} MB for an email")));
     }
-    let subject = Subject::parse_off_thread(String::new(), Content::Email(bytes), node.limits).await?;
+    let subject = Subject::parse_unblocking(String::new(), Content::Email(bytes), node.limits).await?;
     let (connection, received_at) = (session.connection.id, email.received_at.map(Time));
     let is_backfill = super::is_backfill(connection, email.is_backfill, email.received_at);
     let arrival = Arrival {

@@ -51,7 +51,7 @@ pub enum Turn {
 
 inventory::submit!(JobKind::of::<SyncJob>());
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Position {
     definition: Json<Stream>,
     cursor: Json<Value>,

@@ -18,7 +18,7 @@ words! {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct TaskItem {
     pub position: i64,
     pub entity_id: Id,

@@ -20,7 +20,7 @@ use crate::{
 
 const MAX_ACTIONS: usize = 10;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 #[schema(as = RunningQuery)]
 pub struct Running {
     pub query_id: Id,

@@ -29,11 +29,11 @@ words! {
     }
 }
 
-#[derive(Debug, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Serialize, ToSchema, postern_store::Row)]
 pub struct Task {
     pub id: Id,
     pub action_id: String,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub action_label: String,
     #[schema(value_type = HashMap<String, Value>)]
     pub action_params: Json<Value>,
@@ -42,7 +42,7 @@ pub struct Task {
     pub actor: String,
     #[serde(skip)]
     pub(super) owner: Option<Json<Owner>>,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub state: TaskState,
     pub total: i64,
     pub done: i64,
@@ -53,7 +53,7 @@ pub struct Task {
     is_cancelled: bool,
     pub undo_of: Option<Id>,
     pub undone_by: Option<Id>,
-    #[sqlx(skip)]
+    #[row(skip)]
     pub can_undo: bool,
     pub created_at: Time,
     pub start_at: Time,

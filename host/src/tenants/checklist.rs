@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{access::roles, error::Result};
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct Checklist {
     /// The first tenant that is not the sample.
     pub real_tenant: Option<String>,

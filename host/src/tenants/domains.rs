@@ -63,7 +63,7 @@ fn with_parents(domain: &str) -> Vec<&str> {
     std::iter::once(domain).chain(parents.filter(|parent| psl::domain_str(parent).is_some())).collect()
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct SharedDomain {
     pub domain: String,
     /// The other tenant that lists it.

@@ -31,7 +31,7 @@ pub use crate::{brands::Brand, flags::Flags};
 const MAX_NAME_CHARS: usize = 63;
 const DELETE_ATTEMPTS: usize = 5;
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct TenantSummary {
     pub id: Id,
     pub name: String,

@@ -28,7 +28,7 @@ pub struct TenantOverview {
     pub health: TenantHealth,
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct TenantHealth {
     pub id: Id,
     pub name: String,

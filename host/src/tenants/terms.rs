@@ -26,7 +26,7 @@ words! {
 }
 
 /// As it is stored.
-#[derive(Debug, Clone, Default, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Default, postern_store::Row)]
 pub struct Terms {
     pub is_msp: bool,
     pub managed_by: Option<Id>,

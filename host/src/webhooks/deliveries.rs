@@ -37,7 +37,7 @@ words! {
     }
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct WebhookDelivery {
     /// Sent as `webhook-id`, the same at every attempt.
     pub id: Id,

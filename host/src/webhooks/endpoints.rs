@@ -23,7 +23,7 @@ pub(super) const CREDENTIALS: &str = "webhook credentials";
 const MAX_WEBHOOKS: usize = 10;
 const MAX_BYTES: usize = 2000;
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct Webhook {
     pub id: Id,
     pub name: String,

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use postern::jobs::Runner;
+use postern::jobs::{Runner, Turns};
 use postern_store::{
     Id, TenantDb, Time,
     jobs::{self, LEASE, Lease, MAX_ATTEMPTS, Priority},
@@ -76,10 +76,26 @@ on_both_databases! {
         enqueue(&app.acme.db, 1, Priority::Backfill).await;
         enqueue(&app.globex.db, 1, Priority::Backfill).await;
         enqueue(&app.globex.db, 1, Priority::Live).await;
-        let turn = async |priority, last| jobs::tenants_with_work(&app.node.store, priority, last, Time::now()).await.unwrap();
-        assert_eq!(turn(Priority::Live, Id(0)).await, [globex]);
-        assert_eq!(turn(Priority::Backfill, acme).await, [globex, acme]);
-        assert_eq!(turn(Priority::Backfill, globex).await, [acme, globex]);
+        let queues = [(Priority::Live, globex), (Priority::Backfill, acme), (Priority::Backfill, globex)];
+        assert!(app.node.store.take_grown_queues().is_superset(&queues.into()));
+        let mut turns = Turns::default();
+        let due = jobs::due_queues(&app.node.store, Time::now()).await.unwrap();
+        turns.waiting.extend(due.into_iter().filter(|queue| queue.0 <= Priority::Backfill));
+        assert_eq!(turns.waiting, queues.into());
+
+        assert_eq!(turns.deal(Vec::new(), usize::MAX), [(queues[0], 16), (queues[1], 16)]);
+        turns.waiting.remove(&queues[0]);
+        assert_eq!(turns.deal(Vec::new(), 1), [(queues[2], 1)]);
+        assert_eq!(turns.deal(Vec::new(), 1), [(queues[1], 1)]);
+        assert_eq!(turns.deal(vec![queues[0]; 15], usize::MAX), [(queues[2], 1), (queues[1], 16)]);
+    }
+
+    async fn backfills_give_way_while_live_mail_arrives(app: TestApp) {
+        let live = &app.node.live_mail;
+        assert!(live.admit(Priority::Backfill).await.is_none() && live.backfill_limit() == usize::MAX);
+        live.admit(Priority::Live).await;
+        assert!(live.admit(Priority::Backfill).await.is_some());
+        assert_eq!(live.backfill_limit(), std::thread::available_parallelism().unwrap().get().div_ceil(2));
     }
 
     async fn a_scan_that_is_given_up_shows_as_not_scanned(app: TestApp) {

@@ -2,8 +2,9 @@
 
 use wasmparser::{ExternalKind, Parser, Payload, TypeRef, Validator, WasmFeatures};
 
-const KERNEL_MODULE: &str = "extism:host/env";
-const HOST_MODULE: &str = "extism:host/user";
+pub(crate) const KERNEL_MODULE: &str = "extism:host/env";
+pub(crate) const COPY_MODULE: &str = "postern:memory";
+pub(crate) const HOST_MODULE: &str = "extism:host/user";
 /// Extism's memory and I/O functions. Its HTTP, variables, configuration and logging are left out on purpose.
 const KERNEL_FUNCTIONS: &[&str] = &[
     "alloc",
@@ -21,7 +22,7 @@ const KERNEL_FUNCTIONS: &[&str] = &[
     "output_set",
     "error_set",
 ];
-/// Extism's memory limit does not cover tables.
+/// The memory limit does not cover tables.
 const MAX_TABLE_ENTRIES: u64 = 100_000;
 
 #[derive(Debug, Default)]
@@ -46,6 +47,7 @@ pub fn inspect(wasm: &[u8], memory_limit: u64) -> Result<Inspection, String> {
                     let import = import.map_err(invalid)?;
                     match (import.module, import.ty) {
                         (KERNEL_MODULE, TypeRef::Func(_)) if KERNEL_FUNCTIONS.contains(&import.name) => {}
+                        (COPY_MODULE, TypeRef::Func(_)) if ["load", "store"].contains(&import.name) => {}
                         (HOST_MODULE, TypeRef::Func(_)) => found.imports.push(import.name.to_owned()),
                         (module, _) => {
                             return Err(format!(

@@ -20,8 +20,6 @@ pub struct Module {
     /// Names these bytes; workers cache by it.
     pub digest: String,
     pub wasm: Arc<[u8]>,
-    /// The host functions that it imports.
-    pub imports: Vec<String>,
 }
 
 pub struct Call<'a> {

@@ -21,8 +21,8 @@ pub struct PoolOptions {
     /// How many calls one tenant may run at once: fewer than `workers`, so that no tenant can hold them all.
     pub calls_per_tenant: usize,
     pub memory_limit: u64,
-    /// Wasmtime's cache configuration file.
-    pub cache_config: Option<PathBuf>,
+    /// The folder for compiled modules. Workers run what they find there, so nobody else may be able to write to it.
+    pub cache: Option<PathBuf>,
 }
 
 pub struct Pool {

@@ -37,8 +37,8 @@ impl Process {
             .arg(worker::COMMAND)
             .arg(serde_json::to_string(&worker::Options::from(options))?)
             .env_clear()
-            // Without a fixed threshold, glibc keeps what a large call freed.
-            .env("MALLOC_MMAP_THRESHOLD_", "131072")
+            // An idle worker's allocator would otherwise keep what a large call freed.
+            .env("MIMALLOC_PURGE_DELAY", "0")
             .current_dir("/")
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
@@ -64,8 +64,7 @@ impl Process {
         let mut frame = timeout_at(deadline, self.exchange(&head, call.input)).await.map_err(timed_out)??;
 
         if matches!(frame.0, ToServer::NeedModule) {
-            let head = ToWorker::Module { imports: call.module.imports.clone() };
-            let compiled = tokio::time::timeout(COMPILE_DEADLINE, self.exchange(&head, &call.module.wasm)).await;
+            let compiled = tokio::time::timeout(COMPILE_DEADLINE, self.exchange(&ToWorker::Module, &call.module.wasm)).await;
             frame = compiled.map_err(|_| Failure::Load("compiling it took too long".into()))??;
             if matches!(frame.0, ToServer::Compiled) {
                 deadline = Instant::now() + call.deadline;

@@ -15,7 +15,7 @@ pub enum ToWorker {
     /// The bytes are the input.
     Call { digest: String, tenant: i64, export: String },
     /// The bytes are the module.
-    Module { imports: Vec<String> },
+    Module,
     /// The bytes are the host function's reply.
     Reply,
 }

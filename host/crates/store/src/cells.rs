@@ -1,6 +1,6 @@
 //! Rows whose columns are chosen at run time.
 
-use sqlx::{FromRow, Row, TypeInfo, ValueRef, postgres::PgRow, sqlite::SqliteRow};
+use crate::{Error, Fetched, Result, tables::Datum};
 
 /// Booleans read as 0 and 1, as SQLite has no others.
 #[derive(Debug, Clone, PartialEq)]
@@ -12,23 +12,15 @@ pub enum Cell {
 
 pub struct Cells(pub Vec<Cell>);
 
-macro_rules! cells_from {
-    ($($row:ty),+) => {$(
-        impl FromRow<'_, $row> for Cells {
-            fn from_row(row: &$row) -> sqlx::Result<Self> {
-                let cell = |index| {
-                    let raw = row.try_get_raw(index)?;
-                    Ok(match raw.type_info().name() {
-                        _ if raw.is_null() => Cell::Null,
-                        "TEXT" => Cell::Text(row.try_get(index)?),
-                        "BOOL" => Cell::Integer(row.try_get::<bool, _>(index)?.into()),
-                        _ => Cell::Integer(row.try_get(index)?),
-                    })
-                };
-                (0..row.len()).map(cell).collect::<sqlx::Result<_>>().map(Self)
-            }
-        }
-    )+};
+impl Cells {
+    pub(crate) fn of(row: Fetched) -> Result<Self> {
+        let cell = |datum| match datum {
+            Datum::Null => Ok(Cell::Null),
+            Datum::Integer(number) => Ok(Cell::Integer(number)),
+            Datum::Boolean(flag) => Ok(Cell::Integer(flag.into())),
+            Datum::Text(text) => Ok(Cell::Text(text)),
+            Datum::Bytes(_) => Err(Error::Decode("a search cannot give bytes".into())),
+        };
+        row.values.into_iter().map(cell).collect::<Result<_>>().map(Self)
+    }
 }
-
-cells_from!(SqliteRow, PgRow);

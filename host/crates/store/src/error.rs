@@ -1,16 +1,24 @@
-use std::sync::Arc;
+use rusqlite::{ErrorCode, ffi};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("database: {0}")]
-    Database(sqlx::Error),
+    Postgres(sqlx::Error),
+    #[error("database: {0}")]
+    Sqlite(rusqlite::Error),
     /// A unique key is already taken.
     #[error("database: {0}")]
-    Duplicate(sqlx::Error),
-    #[error("database: the commit failed: {0}")]
-    Commit(Arc<sqlx::Error>),
+    Duplicate(String),
+    #[error("the commit failed in the {0}")]
+    Commit(String),
+    #[error("database: a row cannot be read: {0}")]
+    Decode(String),
+    #[error("database: a statement gave no row")]
+    NoRow,
+    #[error("database: a statement's ${0} has no value of a stored type")]
+    Unbound(usize),
     #[error("database: the search ran past its deadline")]
     Deadline,
     #[error("the database has been closed")]
@@ -42,20 +50,44 @@ impl Error {
         use object_store::Error::{Generic, PermissionDenied, Unauthenticated};
         matches!(self, Self::Objects(Generic { store: "S3", .. } | PermissionDenied { .. } | Unauthenticated { .. }))
     }
-}
 
-impl Error {
     /// PostgreSQL has ended this transaction to let another through, so it can be tried again.
     pub fn is_deadlock(&self) -> bool {
-        matches!(self, Self::Database(sqlx::Error::Database(cause)) if cause.code().is_some_and(|code| code == "40P01"))
+        self.has_postgres_code("40P01")
+    }
+
+    pub(crate) fn is_interruption(&self) -> bool {
+        self.has_postgres_code("57014") || self.has_sqlite_code(ErrorCode::OperationInterrupted)
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.has_sqlite_code(ErrorCode::DatabaseBusy)
+    }
+
+    fn has_postgres_code(&self, wanted: &str) -> bool {
+        matches!(self, Self::Postgres(sqlx::Error::Database(cause)) if cause.code().is_some_and(|code| code == wanted))
+    }
+
+    fn has_sqlite_code(&self, wanted: ErrorCode) -> bool {
+        matches!(self, Self::Sqlite(cause) if cause.sqlite_error_code() == Some(wanted))
     }
 }
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        match error.as_database_error() {
-            Some(cause) if cause.is_unique_violation() => Self::Duplicate(error),
-            _ => Self::Database(error),
+        match error {
+            sqlx::Error::Database(cause) if cause.is_unique_violation() => Self::Duplicate(cause.to_string()),
+            sqlx::Error::PoolClosed => Self::Closed,
+            other => Self::Postgres(other),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error().map(|cause| cause.extended_code) {
+            Some(ffi::SQLITE_CONSTRAINT_UNIQUE | ffi::SQLITE_CONSTRAINT_PRIMARYKEY) => Self::Duplicate(error.to_string()),
+            _ => Self::Sqlite(error),
         }
     }
 }

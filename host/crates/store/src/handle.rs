@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use crate::{
     Cells, Dialect, Error, Id, Result, Statement, Store,
     backend::Connection,
+    job_news::News,
     rows::{self, Fetched, Reading, Row},
     search,
 };
@@ -50,6 +51,7 @@ pub struct Db<S> {
 /// has read may be neither on disk nor visible to readers until then.
 pub struct Tx<S> {
     pub(crate) connection: Connection,
+    pub(crate) news: News,
     dialect: Dialect,
     scope: S,
 }
@@ -101,7 +103,7 @@ impl<S: Scope> Db<S> {
     pub fn begin(&self) -> BoxFuture<'_, Result<Tx<S>>> {
         Box::pin(async move {
             let connection = self.store.backend.write(row_security_id(self.scope)).await?;
-            Ok(Tx { connection, dialect: self.dialect(), scope: self.scope })
+            Ok(Tx { connection, news: News::for_board_of(&self.store), dialect: self.dialect(), scope: self.scope })
         })
     }
 
@@ -159,7 +161,7 @@ impl<S: Scope> Tx<S> {
 
     /// Returns once the changes are on disk.
     pub fn commit(self) -> BoxFuture<'static, Result<()>> {
-        Box::pin(self.connection.finish())
+        Box::pin(async move { self.connection.finish().await.map(|()| self.news.post()) })
     }
 }
 
@@ -171,20 +173,21 @@ impl TenantTx {
     /// Carries on with the same transaction above the tenants.
     pub async fn leave(mut self) -> Result<DeploymentTx> {
         self.connection.enter_tenant(row_security_id(Deployment)).await?;
-        Ok(Tx { connection: self.connection, dialect: self.dialect, scope: Deployment })
+        Ok(Tx { connection: self.connection, news: self.news, dialect: self.dialect, scope: Deployment })
     }
 }
 
 impl DeploymentTx {
     /// One that only reads, and so leaves SQLite's writer free.
     pub(crate) async fn reading(store: &Store) -> Result<Self> {
-        Ok(Self { connection: store.backend.read(0).await?, dialect: store.dialect(), scope: Deployment })
+        let (connection, news) = (store.backend.read(0).await?, News::for_board_of(store));
+        Ok(Self { connection, news, dialect: store.dialect(), scope: Deployment })
     }
 
     /// Carries on with the same transaction inside one tenant.
     pub async fn enter(mut self, tenant: Id) -> Result<TenantTx> {
         self.connection.enter_tenant(tenant.0).await?;
-        Ok(Tx { connection: self.connection, dialect: self.dialect, scope: Tenant(tenant) })
+        Ok(Tx { connection: self.connection, news: self.news, dialect: self.dialect, scope: Tenant(tenant) })
     }
 }
 

@@ -19,8 +19,7 @@ pub(crate) static NODE: AtomicI64 = AtomicI64::new(0);
 static LAST_TICK: AtomicI64 = AtomicI64::new(0);
 
 /// Sixteen hex digits on the wire, so that the text sorts like the number.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx_macros::Type, utoipa::ToSchema)]
-#[sqlx(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, utoipa::ToSchema)]
 #[schema(value_type = String, example = "3364a1f0c2e01800")]
 pub struct Id(pub i64);
 

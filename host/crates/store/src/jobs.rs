@@ -11,7 +11,7 @@ pub const LEASE: Duration = Duration::from_secs(20);
 pub const MAX_ATTEMPTS: i64 = 6;
 
 /// Within a tenant, every due live job goes before any backfill.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     Live = 0,
     Backfill = 1,
@@ -41,8 +41,11 @@ impl Priority {
     ];
 }
 
+/// One tenant's jobs of one priority.
+pub type Queue = (Priority, Id);
+
 /// A claimed job. `attempts` fences it: once another node has claimed the job, this lease can change nothing.
-#[derive(Debug, Clone, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, postern_store::Row)]
 pub struct Lease {
     pub id: Id,
     pub kind: String,
@@ -66,32 +69,21 @@ pub async fn enqueue(
         Time::now() + delay
     ))
     .await?;
+    if delay.is_zero() {
+        tx.news.queues.insert((priority, tx.tenant_id()));
+    }
     Ok(())
 }
 
-/// The priorities that have a job due at `now`, in any tenant.
-pub async fn priorities_with_work(store: &Store, now: Time) -> Result<Vec<Priority>> {
+/// Those with a job due at `now`.
+pub async fn due_queues(store: &Store, now: Time) -> Result<Vec<Queue>> {
     let statement = sql!(
-        "SELECT CAST(column1 AS BIGINT) FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7)) AS priorities
-         WHERE EXISTS (SELECT 1 FROM tenants WHERE
-             (SELECT MIN(run_at) FROM jobs WHERE tenant_id = tenants.id AND priority = column1) <= $1)",
+        "SELECT CAST(column1 AS BIGINT), id FROM (VALUES (0), (1), (2), (3), (4), (5), (6), (7)) AS priorities, tenants
+         WHERE (SELECT MIN(run_at) FROM jobs WHERE tenant_id = tenants.id AND priority = column1) <= $1",
         now
     );
-    let due: Vec<i64> = store.deployment().column(statement).await?;
-    Ok(Priority::ALL.into_iter().filter(|&priority| due.contains(&(priority as i64))).collect())
-}
-
-/// The tenants with a job due at `now`, in turn: starting after the one that was served last.
-pub async fn tenants_with_work(store: &Store, priority: Priority, served_last: Id, now: Time) -> Result<Vec<Id>> {
-    let statement = sql!(
-        "SELECT id FROM tenants
-         WHERE EXISTS (SELECT 1 FROM jobs WHERE tenant_id = tenants.id AND priority = $1 AND run_at <= $2)
-         ORDER BY id <= $3, id",
-        priority as i64,
-        now,
-        served_last
-    );
-    store.deployment().column(statement).await
+    let due: Vec<(i64, Id)> = store.deployment().all(statement).await?;
+    Ok(due.into_iter().map(|(priority, tenant)| (Priority::ALL[priority as usize], tenant)).collect())
 }
 
 /// With a bare parameter as its limit, SQLite would compile the statement again at every use.

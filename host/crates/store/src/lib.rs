@@ -3,6 +3,9 @@
 //! [`Store::tenant`] is the only way to a tenant's data. Its statements must mention `$tenant`, which the handle
 //! binds itself, and on PostgreSQL row-level security checks the same thing again.
 
+// So that the derive finds this crate by its name here too.
+extern crate self as postern_store;
+
 mod backend;
 pub mod blobs;
 mod bucket;
@@ -11,16 +14,18 @@ mod dialect;
 mod error;
 mod handle;
 mod id;
+mod job_news;
 pub mod jobs;
 mod loading;
 mod migrate;
 mod node_number;
 mod objects;
+mod postgres;
 mod rows;
 mod search;
 mod snapshot;
 mod space;
-mod sqlite_writer;
+mod sqlite;
 mod statement;
 pub mod tables;
 mod text;
@@ -37,14 +42,15 @@ pub use handle::{Db, Deployment, DeploymentDb, DeploymentTx, Scope, Tenant, Tena
 pub use id::Id;
 pub use loading::Loading;
 use object_store::ObjectStore;
-pub use rows::{Reading, Row};
+pub use postern_row_derive::Row;
+pub use rows::{Fetched, Reading, Row};
 pub use snapshot::Snapshot;
 pub use statement::{Param, Statement};
 pub use text::fold;
 use tokio::sync::Semaphore;
-pub use values::{Json, Time};
+pub use values::{Column, Json, Time};
 #[doc(hidden)]
-pub use {sea_query, sqlx};
+pub use sea_query;
 
 use crate::{backend::Backend, objects::Place};
 
@@ -66,6 +72,7 @@ pub struct Store {
     objects: Arc<dyn ObjectStore>,
     blob_place: Arc<str>,
     search_slots: Arc<Semaphore>,
+    job_board: Arc<job_news::Board>,
 }
 
 impl Store {
@@ -79,6 +86,7 @@ impl Store {
             objects: Arc::new(object_store::memory::InMemory::new()),
             blob_place: place.name().into(),
             search_slots: Arc::new(Semaphore::new(search::SLOTS)),
+            job_board: Arc::default(),
         };
         migrate::run(&store).await?;
         store.objects = place.join(&store).await?;

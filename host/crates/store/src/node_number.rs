@@ -38,7 +38,7 @@ async fn keep(store: Store) {
         tokio::time::sleep(MARK_INTERVAL).await;
         let text = "INSERT INTO counters (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2";
         let mark = sql!(text, mark_of(NODE.load(Ordering::Relaxed)), Time::now() + TAKEN_FOR);
-        if let Err(Error::Closed | Error::Database(sqlx::Error::PoolClosed)) = store.deployment().execute(mark).await {
+        if let Err(Error::Closed) = store.deployment().execute(mark).await {
             return;
         }
     }

@@ -1,66 +1,83 @@
-//! Fetched rows, and their decoding.
+//! Fetched rows, which are the same from either database, and their decoding.
 //!
-//! Fetching is boxed and knows no row type. Otherwise sqlx's futures are compiled again inside each of their
+//! Fetching is boxed and knows no row type. Otherwise its futures are compiled again inside each of their
 //! hundreds of callers, which slows every build.
 
 use std::{
     pin::Pin,
+    sync::Arc,
     task::{Context, Poll},
 };
 
 use futures_util::future::BoxFuture;
-use sqlx::{FromRow, postgres::PgRow, sqlite::SqliteRow};
 
-use crate::{Error, Result};
+use crate::{Error, Result, tables::Datum, values::Column};
 
-/// A type that a row of either database decodes to: a tuple, or a struct that derives `sqlx_macros::FromRow`.
-pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
-impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
-
-pub(crate) enum Fetched {
-    Sqlite(SqliteRow),
-    Postgres(PgRow),
+/// What a row decodes to: a tuple, or a struct that derives this.
+pub trait Row: Sized {
+    fn read(row: &Fetched) -> Result<Self>;
 }
 
-impl From<SqliteRow> for Fetched {
-    fn from(row: SqliteRow) -> Self {
-        Self::Sqlite(row)
-    }
-}
-
-impl From<PgRow> for Fetched {
-    fn from(row: PgRow) -> Self {
-        Self::Postgres(row)
-    }
+pub struct Fetched {
+    pub(crate) names: Arc<[String]>,
+    pub(crate) values: Vec<Datum>,
 }
 
 impl Fetched {
-    fn decode<T: Row>(&self) -> Result<T> {
-        Ok(match self {
-            Self::Sqlite(row) => <T as FromRow<'_, SqliteRow>>::from_row(row)?,
-            Self::Postgres(row) => <T as FromRow<'_, PgRow>>::from_row(row)?,
-        })
+    pub fn named<T: Column>(&self, name: &str) -> Result<T> {
+        self.at(self.position(name).ok_or_else(|| missing(name))?)
+    }
+
+    pub fn named_or_default<T: Column + Default>(&self, name: &str) -> Result<T> {
+        self.position(name).map_or_else(|| Ok(T::default()), |index| self.at(index))
+    }
+
+    fn at<T: Column>(&self, index: usize) -> Result<T> {
+        let datum = self.values.get(index).ok_or_else(|| missing(&index.to_string()))?;
+        T::decode(datum).map_err(|cause| self.unfit(index, &cause))
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names.iter().rposition(|known| known == name)
+    }
+
+    fn unfit(&self, index: usize, cause: &str) -> Error {
+        Error::Decode(format!("the column {}: {cause}", self.names[index]))
     }
 }
+
+fn missing(column: &str) -> Error {
+    Error::Decode(format!("there is no column {column}"))
+}
+
+macro_rules! tuples {
+    ([$($known:ident $place:tt)*]) => {};
+    ([$($known:ident $place:tt)*] $next:ident $index:tt $($rest:tt)*) => {
+        impl<$($known: Column,)* $next: Column> Row for ($($known,)* $next,) {
+            fn read(row: &Fetched) -> Result<Self> {
+                Ok(($(row.at($place)?,)* row.at($index)?,))
+            }
+        }
+        tuples!([$($known $place)* $next $index] $($rest)*);
+    };
+}
+
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
 
 pub(crate) fn all<T: Row>(rows: &[Fetched]) -> Result<Vec<T>> {
     let mut decoded = Vec::with_capacity(rows.len());
     for row in rows {
-        decoded.push(row.decode()?);
+        decoded.push(T::read(row)?);
     }
     Ok(decoded)
 }
 
 pub(crate) fn optional<T: Row>(rows: &[Fetched]) -> Result<Option<T>> {
-    rows.first().map(Fetched::decode).transpose()
+    rows.first().map(T::read).transpose()
 }
 
 pub(crate) fn one<T: Row>(rows: &[Fetched]) -> Result<T> {
-    first(rows)?.decode()
-}
-
-fn first(rows: &[Fetched]) -> Result<&Fetched> {
-    rows.first().ok_or(Error::Database(sqlx::Error::RowNotFound))
+    T::read(rows.first().ok_or(Error::NoRow)?)
 }
 
 /// A read that gives `T` when it is awaited.

@@ -4,13 +4,10 @@ use std::time::Instant;
 
 use tokio::sync::oneshot;
 
-use crate::{Cells, Error, Result, Statement, Store, backend::Connection, rows};
+use crate::{Cells, Error, Result, Statement, Store, backend::Connection};
 
 /// Fewer than either pool has connections, so that slow searches leave some for everything else.
 pub const SLOTS: usize = 5;
-const STEPS_BETWEEN_CHECKS: i32 = 200;
-const SQLITE_INTERRUPT: &str = "9";
-const POSTGRES_QUERY_CANCELED: &str = "57014";
 
 pub async fn run(store: &Store, tenant: i64, statement: Statement, deadline: Instant) -> Result<Vec<Cells>> {
     let (store, (abandoned, _waiting)) = (store.clone(), oneshot::channel());
@@ -24,11 +21,7 @@ pub async fn run(store: &Store, tenant: i64, statement: Statement, deadline: Ins
         task.await.map_err(|_| Error::Closed)?
     };
     match tokio::time::timeout_at(deadline.into(), searching).await {
-        Ok(Err(Error::Database(sqlx::Error::Database(error))))
-            if error.code().is_some_and(|code| code == SQLITE_INTERRUPT || code == POSTGRES_QUERY_CANCELED) =>
-        {
-            Err(Error::Deadline)
-        }
+        Ok(Err(error)) if error.is_interruption() => Err(Error::Deadline),
         Ok(outcome) => outcome,
         Err(_) => Err(Error::Deadline),
     }
@@ -40,19 +33,14 @@ async fn fetch(
     deadline: Instant,
     abandoned: oneshot::Sender<()>,
 ) -> Result<Vec<Cells>> {
-    if let Connection::SqliteReader(reader) = &mut connection {
-        let may_go_on = move || !abandoned.is_closed() && Instant::now() < deadline;
-        reader.lock_handle().await?.set_progress_handler(STEPS_BETWEEN_CHECKS, may_go_on);
+    let rows = if let Connection::Sqlite { loan, .. } = &mut connection {
+        loan.run_while(statement, move || !abandoned.is_closed() && Instant::now() < deadline).await?
     } else {
         // Zero would mean no limit. Compiling a large condition with JIT takes longer than running it.
         let millis = deadline.saturating_duration_since(Instant::now()).as_millis().max(1);
         connection.script(format!("SET LOCAL statement_timeout = {millis}; SET LOCAL jit = off")).await?;
-    }
-    let rows = connection.fetch(statement).await;
-    if let Connection::SqliteReader(reader) = &mut connection {
-        reader.lock_handle().await?.remove_progress_handler();
-    }
-    let rows = rows?;
+        connection.fetch(statement).await?
+    };
     connection.finish().await?;
-    rows::all(&rows)
+    rows.into_iter().map(Cells::of).collect()
 }

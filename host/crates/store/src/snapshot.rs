@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream::BoxStream};
+use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use object_store::ObjectStoreExt;
-use sqlx::Row;
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use crate::{
-    DeploymentTx, Id, Result, Store, Time,
+    DeploymentTx, Id, Result, Statement, Store, Time,
     blobs::object_path,
     rows::Fetched,
     sql,
@@ -54,7 +53,7 @@ impl Snapshot {
     ) -> Result<BoxStream<'a, Result<Vec<Datum>>>> {
         self.enter(owner).await?;
         let text = format!("SELECT {} {} {}", table.column_list(), table.rows_of(owner), table.order_by());
-        Ok(decoded(self.tx.connection.stream(text), table))
+        Ok(self.tx.connection.stream(Statement::composed(text, Vec::new()))?.map_ok(|row| typed(row, table)).boxed())
     }
 
     /// `None` if the blob store has lost it, or its tenant has been deleted since.
@@ -76,29 +75,13 @@ impl Snapshot {
     }
 }
 
-fn decoded<'a>(rows: BoxStream<'a, Result<Fetched>>, table: &'a Table) -> BoxStream<'a, Result<Vec<Datum>>> {
-    macro_rules! datum {
-        ($row:ident, $index:ident, $kind:expr) => {
-            match $kind {
-                Kind::Integer => $row.try_get::<Option<i64>, _>($index)?.map(Datum::Integer),
-                Kind::Text => $row.try_get::<Option<String>, _>($index)?.map(Datum::Text),
-                Kind::Boolean => $row.try_get::<Option<bool>, _>($index)?.map(Datum::Boolean),
-                Kind::Bytes => $row.try_get::<Option<Vec<u8>>, _>($index)?.map(Datum::Bytes),
-            }
-        };
-    }
-    let decode = move |fetched: Result<Fetched>| -> Result<Vec<Datum>> {
-        let (fetched, mut values) = (fetched?, Vec::with_capacity(table.columns.len()));
-        for (index, column) in table.columns.iter().enumerate() {
-            let value = match &fetched {
-                Fetched::Sqlite(row) => datum!(row, index, column.kind),
-                Fetched::Postgres(row) => datum!(row, index, column.kind),
-            };
-            values.push(value.unwrap_or(Datum::Null));
-        }
-        Ok(values)
+/// SQLite's booleans are numbers.
+fn typed(row: Fetched, table: &Table) -> Vec<Datum> {
+    let with_type = |(datum, column): (Datum, &tables::Column)| match datum {
+        Datum::Integer(number) if column.kind == Kind::Boolean => Datum::Boolean(number != 0),
+        other => other,
     };
-    rows.map(decode).boxed()
+    row.values.into_iter().zip(&table.columns).map(with_type).collect()
 }
 
 async fn renew_hold(store: &Store, id: Id) -> Result<()> {

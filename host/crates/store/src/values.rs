@@ -3,11 +3,11 @@
 use std::{fmt, ops, time::Duration};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::DeserializeOwned};
-use sqlx::{Database, Decode, Type, error::BoxDynError};
+
+use crate::{Id, tables::Datum};
 
 /// Milliseconds since 1970 in the database; RFC 3339 on the wire.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, sqlx_macros::Type, utoipa::ToSchema)]
-#[sqlx(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, utoipa::ToSchema)]
 #[schema(value_type = String, format = DateTime)]
 pub struct Time(pub i64);
 
@@ -64,21 +64,48 @@ impl<T> ops::Deref for Json<T> {
     }
 }
 
-impl<D: Database, T> Type<D> for Json<T>
-where
-    String: Type<D>,
-{
-    fn type_info() -> D::TypeInfo {
-        String::type_info()
+/// What one value of a row decodes to.
+pub trait Column: Sized {
+    fn decode(datum: &Datum) -> Result<Self, String>;
+}
+
+macro_rules! columns {
+    ($($type:ty, $expected:literal: $($pattern:pat => $value:expr),+;)+) => {$(
+        impl Column for $type {
+            fn decode(datum: &Datum) -> Result<Self, String> {
+                match datum {
+                    $($pattern => Ok($value),)+
+                    _ => Err(concat!("expected ", $expected).into()),
+                }
+            }
+        }
+    )+};
+}
+
+columns! {
+    bool, "a boolean": Datum::Boolean(flag) => *flag, Datum::Integer(number) => *number != 0;
+    i64, "a number": Datum::Integer(number) => *number;
+    Id, "an id": Datum::Integer(number) => Self(*number);
+    Time, "a time": Datum::Integer(number) => Self(*number);
+    String, "text": Datum::Text(text) => text.clone();
+    Vec<u8>, "bytes": Datum::Bytes(bytes) => bytes.clone();
+}
+
+impl<T: Column> Column for Option<T> {
+    fn decode(datum: &Datum) -> Result<Self, String> {
+        if matches!(datum, Datum::Null) { Ok(None) } else { T::decode(datum).map(Some) }
     }
 }
 
-impl<'r, D: Database, T: DeserializeOwned> Decode<'r, D> for Json<T>
-where
-    &'r str: Decode<'r, D>,
-{
-    fn decode(value: D::ValueRef<'r>) -> Result<Self, BoxDynError> {
-        Ok(Self(serde_json::from_str(<&str>::decode(value)?)?))
+impl<T: DeserializeOwned> Column for Json<T> {
+    fn decode(datum: &Datum) -> Result<Self, String> {
+        serde_json::from_str(datum.text()?).map(Self).map_err(|error| error.to_string())
+    }
+}
+
+impl Datum {
+    pub fn text(&self) -> Result<&str, String> {
+        if let Self::Text(text) = self { Ok(text) } else { Err("expected text".into()) }
     }
 }
 
@@ -117,23 +144,11 @@ macro_rules! words {
             }
         }
 
-        impl<D: $crate::sqlx::Database> $crate::sqlx::Type<D> for $name
-        where
-            String: $crate::sqlx::Type<D>,
-        {
-            fn type_info() -> D::TypeInfo {
-                <String as $crate::sqlx::Type<D>>::type_info()
-            }
-        }
-
-        impl<'r, D: $crate::sqlx::Database> $crate::sqlx::Decode<'r, D> for $name
-        where
-            &'r str: $crate::sqlx::Decode<'r, D>,
-        {
-            fn decode(value: D::ValueRef<'r>) -> std::result::Result<Self, $crate::sqlx::error::BoxDynError> {
-                match <&str as $crate::sqlx::Decode<D>>::decode(value)? {
+        impl $crate::Column for $name {
+            fn decode(datum: &$crate::tables::Datum) -> std::result::Result<Self, String> {
+                match datum.text()? {
                     $($word => Ok(Self::$variant),)+
-                    other => Err(format!("{other:?} is no {}", stringify!($name)).into()),
+                    other => Err(format!("{other:?} is no {}", stringify!($name))),
                 }
             }
         }

@@ -17,7 +17,7 @@ use crate::{
 const SEALED_AS: &str = "single sign-on secrets";
 const MAX_DOMAINS: usize = 100;
 
-#[derive(Serialize, Deserialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, Deserialize, ToSchema, postern_store::Row)]
 #[schema(as = SsoProvider)]
 pub struct Provider {
     #[schema(example = "https://login.example.com")]

@@ -76,7 +76,6 @@ async fn suspicious_report(
     };
     let event_id =
         reporting::report(&db, &caller.tenant, &caller.actor, email, reporter, given.comment.as_deref()).await?;
-    node.job_queued.notify_one();
     Ok(Json(ReportReceipt { event_id }))
 }
 
@@ -94,7 +93,6 @@ async fn confirm_event(
     caller.permit(Classify)?;
     caller.permit(Quarantine)?;
     let decided = decide::confirm(caller.permit(ManageEvents)?, &caller.tenant, &caller.actor, id, given).await?;
-    node.job_queued.notify_one();
     Ok(Json(decided))
 }
 
@@ -110,7 +108,6 @@ async fn decline_event(
     Json(given): Json<Declination>,
 ) -> Result<Json<Decided>> {
     let decided = decide::decline(caller.permit(ManageEvents)?, &caller.tenant, &caller.actor, id, given).await?;
-    node.job_queued.notify_one();
     Ok(Json(decided))
 }
 

@@ -42,7 +42,6 @@ pub async fn submit(node: State, host: HostName, Path(token): Path<String>, form
         Some(_) => originals::unlock(&node, &tenant, id, &passwords).await?,
         None => originals::ask(&db, id).await.map(|()| None)?,
     };
-    node.job_queued.notify_one();
     page(&node, &tenant, id, failure).await
 }
 

@@ -127,7 +127,6 @@ async fn manual_action(caller: Caller, node: State, Json(request): Json<ManualAc
         }
     }
     tx.commit().await?;
-    node.job_queued.notify_one();
     tasks::find(db, id).await.map(Json)
 }
 

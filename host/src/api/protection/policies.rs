@@ -133,6 +133,5 @@ async fn apply_policy(
 ) -> Result<Json<StartedTasks>> {
     caller.permit(ManagePolicies)?;
     let task_ids = preview::apply(caller.permit(Quarantine)?, &caller.tenant, &caller.actor, id, period.days).await?;
-    node.job_queued.notify_one();
     Ok(Json(StartedTasks { task_ids }))
 }

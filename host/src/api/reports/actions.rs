@@ -116,7 +116,6 @@ async fn act_on_query(
         runs::start(&mut tx, &node.key, run).await?;
     }
     tx.commit().await?;
-    node.job_queued.notify_one();
     Ok(Json(QueryActionReply { count, counts_copies, task: Some(tasks::find(db, task).await?) }))
 }
 

@@ -111,6 +111,5 @@ async fn send_result(
     let details = json!({ "label": query.label, "to": email_list });
     caller.actor.record(&mut tx, "report.requested", &id.to_string(), details).await?;
     tx.commit().await?;
-    node.job_queued.notify_one();
     Ok(Json(runs::find(db, id).await?))
 }

@@ -97,6 +97,5 @@ async fn undo_task(caller: Caller, node: State, Path(id): Path<Id>) -> Result<Js
     let task = tasks::find(caller.permit(ReadEntities)?, id).await?;
     let db = caller.permit_action(task.reverse()?.kind()?)?;
     let reverse = tasks::undo(db, &caller.actor, &task).await?;
-    node.job_queued.notify_one();
     Ok(Json(tasks::find(db, reverse).await?))
 }

@@ -152,7 +152,7 @@ fn as_actor(tenant: &TenantContext, reporter: &str) -> Actor {
     Actor::new(if tenant.is_internal(reporter) { ActorKind::EndUser } else { ActorKind::Visitor }, reporter)
 }
 
-#[derive(Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Serialize, ToSchema, postern_store::Row)]
 pub struct PhishingReport {
     id: Id,
     event_id: Id,
@@ -183,7 +183,7 @@ pub async fn of_campaign(db: &TenantDb, event: &Event) -> Result<Vec<PhishingRep
 }
 
 /// An email's event, and its latest report.
-#[derive(Debug, Default, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Default, Serialize, ToSchema, postern_store::Row)]
 pub struct ReportFields {
     pub event_id: Option<Id>,
     pub event_state: Option<EventState>,

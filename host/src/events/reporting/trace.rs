@@ -35,7 +35,7 @@ pub enum Trace {
     },
 }
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Candidate {
     id: Id,
     sender: String,

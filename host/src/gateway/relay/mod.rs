@@ -41,7 +41,7 @@ pub(super) struct RelayJob {
 
 inventory::submit!(JobKind::of::<RelayJob>());
 
-#[derive(sqlx_macros::FromRow)]
+#[derive(postern_store::Row)]
 struct Delivery {
     id: Id,
     copy_id: Option<Id>,

@@ -61,7 +61,7 @@ impl Transaction {
 
     /// Gives the reply, once every tenant's share is on disk.
     pub async fn commit(self, node: &Node, bytes: Vec<u8>) -> Result<String> {
-        let subject = Subject::parse_off_thread(String::new(), Content::Email(bytes.into()), node.limits).await?;
+        let subject = Subject::parse_unblocking(String::new(), Content::Email(bytes.into()), node.limits).await?;
         if subject.message().is_some_and(|message| self.is_looping(message)) {
             return Ok("554 5.4.6 Mail loop detected".to_owned());
         }

@@ -204,7 +204,6 @@ pub async fn store(
         let mut tx = db.begin().await?;
         report.added += activity::add(&mut tx, tenant, app_id, chunk).await? as usize;
         tx.commit().await?;
-        node.job_queued.notify_one();
     }
     report.duplicates = changes.len() - report.added;
     let counts = json!({ "added": report.added, "duplicates": report.duplicates, "failed": report.bad_count });

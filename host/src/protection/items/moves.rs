@@ -58,7 +58,6 @@ pub async fn at_once(
     tokio::spawn(async move {
         let Taken { tx, outcome, note } = take(&node, &db, &actor, id, action, permission_id.as_deref()).await?;
         tx.commit().await?;
-        node.job_queued.notify_one();
         match outcome {
             Outcome::Done => Ok(ItemActionResult { is_changed: true, note }),
             Outcome::Skipped(why) | Outcome::Gone(why) => Ok(ItemActionResult { is_changed: false, note: Some(why) }),

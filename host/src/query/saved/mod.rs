@@ -52,7 +52,7 @@ words! {
     }
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema, sqlx_macros::FromRow)]
+#[derive(Debug, Clone, Serialize, ToSchema, postern_store::Row)]
 pub struct SavedQuery {
     pub id: Id,
     #[serde(rename = "type")]
@@ -62,7 +62,7 @@ pub struct SavedQuery {
     pub description: String,
     pub severity: QuerySeverity,
     /// The severity from 1 to 5.
-    #[sqlx(skip)]
+    #[row(skip)]
     pub severity_level: usize,
     pub status: QueryStatus,
     pub creator: String,

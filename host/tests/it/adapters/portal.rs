@@ -61,7 +61,6 @@ impl Portal {
         let hurry = "UPDATE jobs SET run_at = 0 WHERE tenant_id = $tenant AND run_at IS NOT NULL AND attempts = 0";
         eventually("the tool has an answer", async || {
             self.app.acme.db.execute(sql!(hurry)).await.unwrap();
-            self.app.node.job_queued.notify_one();
             self.results(email)
                 .await
                 .into_iter()

@@ -62,7 +62,6 @@ on_both_databases! {
             eventually(state, async || {
                 let hurry = "UPDATE jobs SET run_at = 0 WHERE tenant_id = $tenant AND kind = 'webhook' AND attempts = 0";
                 acme.db.execute(sql!(hurry)).await.unwrap();
-                app.node.job_queued.notify_one();
                 Some(log().await[0].clone()).filter(|newest| newest["topic"] == topic && newest["state"] == state)
             })
             .await

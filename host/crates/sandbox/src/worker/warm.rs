@@ -1,61 +1,33 @@
 //! Instances kept between calls, least recently used first out.
-//!
-//! Extism does not tell an instance's size, so the bound is on the process's resident memory.
 
 use std::collections::VecDeque;
 
-use extism::Plugin;
+use super::guest::Guest;
 
 /// The tenant and the module's digest.
 pub type Key = (i64, String);
 
-const BUDGET_BYTES: u64 = 128 << 20;
-/// An instance that grew by this much in one call is not kept: WASM memory never shrinks.
-const LARGE_GROWTH_BYTES: u64 = 32 << 20;
-/// The only bound where resident memory cannot be read.
-const MAX_INSTANCES: usize = 64;
+const BUDGET_BYTES: usize = 128 << 20;
+/// A larger instance is not kept: WASM memory never shrinks.
+const LARGEST_BYTES: usize = 48 << 20;
+/// What an instance costs beside its memory.
+const OVERHEAD_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
-pub struct WarmInstances {
-    instances: VecDeque<(Key, Plugin)>,
-    /// Resident memory without any instance.
-    baseline: u64,
-    after_last_call: u64,
-}
+pub struct WarmInstances(VecDeque<(Key, Guest)>);
 
 impl WarmInstances {
-    pub fn take(&mut self, key: &Key) -> Option<Plugin> {
-        let index = self.instances.iter().rposition(|(kept, _)| kept == key)?;
-        self.instances.remove(index).map(|(_, instance)| instance)
+    pub fn take(&mut self, key: &Key) -> Option<Guest> {
+        let index = self.0.iter().rposition(|(kept, _)| kept == key)?;
+        self.0.remove(index).map(|(_, guest)| guest)
     }
 
-    /// Call after compiling, so that compiled code does not count against the instances.
-    pub fn note_baseline(&mut self) {
-        let resident = resident_bytes();
-        self.baseline += resident.saturating_sub(self.after_last_call);
-        self.after_last_call = resident;
-    }
-
-    pub fn keep(&mut self, key: Key, instance: Plugin) {
-        let mut resident = resident_bytes();
-        if resident > self.after_last_call + LARGE_GROWTH_BYTES {
-            drop(instance);
-            resident = resident_bytes();
-        } else {
-            self.instances.push_back((key, instance));
+    pub fn keep(&mut self, key: Key, guest: Guest) {
+        if guest.memory_bytes() <= LARGEST_BYTES {
+            self.0.push_back((key, guest));
         }
-        while resident > self.baseline + BUDGET_BYTES || self.instances.len() > MAX_INSTANCES {
-            if self.instances.pop_front().is_none() {
-                self.baseline = resident;
-            }
-            resident = resident_bytes().min(resident);
+        while self.0.iter().map(|(_, guest)| guest.memory_bytes() + OVERHEAD_BYTES).sum::<usize>() > BUDGET_BYTES {
+            self.0.pop_front();
         }
-        self.after_last_call = resident;
     }
-}
-
-fn resident_bytes() -> u64 {
-    let statm = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
-    let pages: u64 = statm.split(' ').nth(1).and_then(|pages| pages.parse().ok()).unwrap_or(0);
-    pages * rustix::param::page_size() as u64
 }

@@ -1,0 +1,11 @@
+//! SQLite: one writer, and a pool of readers.
+
+mod link;
+mod loan;
+mod pace;
+mod readers;
+mod writer;
+
+pub(crate) use self::{loan::Loan, readers::Readers, writer::Writer};
+
+const BUSY_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(60);

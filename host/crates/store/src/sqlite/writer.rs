@@ -1,0 +1,158 @@
+//! SQLite's one writer, committing in groups.
+//!
+//! A task owns the connection and lends it to one transaction at a time, each inside a savepoint. When nobody else
+//! is waiting, or the group is old enough, it commits them all with one sync and only then tells each of them.
+
+use std::{path::PathBuf, time::Duration};
+
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::spawn_blocking,
+    time::{Instant, sleep, timeout_at},
+};
+
+use super::{
+    BUSY_TIMEOUT, Loan,
+    link::Link,
+    loan::{Committed, Owner},
+};
+use crate::{Error, Result};
+
+const MAX_GROUP_AGE: Duration = Duration::from_millis(25);
+/// After this long without a break, the writer pauses: SQLite's lock is not fair to other processes.
+const MAX_STREAK: Duration = Duration::from_millis(500);
+const PAUSE: Duration = Duration::from_millis(20);
+const LOCK_POLL: Duration = Duration::from_millis(2);
+
+type Requests = mpsc::UnboundedReceiver<Request>;
+
+enum Request {
+    Turn(oneshot::Sender<Result<Loan>>),
+    Close(oneshot::Sender<()>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Writer(mpsc::UnboundedSender<Request>);
+
+impl Writer {
+    pub async fn start(path: PathBuf) -> Result<Self> {
+        let link = spawn_blocking(move || Link::writer(&path)).await.map_err(|_| Error::Closed)??;
+        let (sender, requests) = mpsc::unbounded_channel();
+        tokio::spawn(serve(link, requests));
+        Ok(Self(sender))
+    }
+
+    pub async fn turn(&self) -> Result<Loan> {
+        let (sender, turn) = oneshot::channel();
+        self.0.send(Request::Turn(sender)).map_err(|_| Error::Closed)?;
+        turn.await.map_err(|_| Error::Closed)?
+    }
+
+    pub async fn close(&self) {
+        let (sender, closed) = oneshot::channel();
+        let _ = self.0.send(Request::Close(sender));
+        let _ = closed.await;
+    }
+}
+
+async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
+    let (mut next, mut streak, mut had_company) = (None, Instant::now(), false);
+    loop {
+        let idle_since = Instant::now();
+        let first = match next.take() {
+            Some(request) => request,
+            None => requests.recv().await?,
+        };
+        if idle_since.elapsed() > PAUSE {
+            streak = Instant::now();
+        }
+        let first = match first {
+            Request::Turn(borrower) => borrower,
+            Request::Close(_closed) => return spawn_blocking(|| drop(link)).await.ok(),
+        };
+        if let Err(error) = lock(&mut link).await {
+            let _ = first.send(Err(error));
+            continue;
+        }
+
+        let (started, mut members, mut borrower) = (Instant::now(), Vec::new(), first);
+        let patience = if had_company { *LINGER } else { Duration::ZERO };
+        let outcome = loop {
+            let outcome;
+            (link, outcome) = lend(link, borrower, &mut members).await?;
+            if outcome.is_err() || started.elapsed() > MAX_GROUP_AGE {
+                break outcome;
+            }
+            match next_request(&mut requests, started + patience).await {
+                Some(Request::Turn(another)) => borrower = another,
+                other => {
+                    next = other;
+                    break outcome;
+                }
+            }
+        };
+        had_company = members.len() >= *COMPANY;
+        link = spawn_blocking(move || settle(link, members, outcome)).await.ok()?;
+        if streak.elapsed() > MAX_STREAK {
+            sleep(PAUSE).await;
+            streak = Instant::now();
+        }
+    }
+}
+
+fn knob(name: &str, default: u64) -> u64 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) }
+static LINGER: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_LINGER", 5)));
+static COMPANY: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_COMPANY", 3) as usize);
+
+async fn next_request(requests: &mut Requests, until: Instant) -> Option<Request> {
+    match requests.try_recv() {
+        Err(_) if Instant::now() < until => timeout_at(until, requests.recv()).await.ok().flatten(),
+        waiting => waiting.ok(),
+    }
+}
+
+/// Another process may be writing.
+async fn lock(link: &mut Link) -> Result<()> {
+    let deadline = Instant::now() + BUSY_TIMEOUT;
+    loop {
+        match link.command("BEGIN IMMEDIATE") {
+            Err(error) if error.is_busy() && Instant::now() < deadline => sleep(LOCK_POLL).await,
+            outcome => return outcome,
+        }
+    }
+}
+
+/// An error means that SQLite has rolled the whole group back, as it may when the disk is full.
+async fn lend(
+    link: Link,
+    borrower: oneshot::Sender<Result<Loan>>,
+    members: &mut Vec<Committed>,
+) -> Option<(Link, Result<()>)> {
+    if let Err(error) = link.command("SAVEPOINT turn") {
+        let _ = borrower.send(Err(error));
+        return Some((link, Ok(())));
+    }
+    let (home, returned) = oneshot::channel();
+    let owner: Owner = Box::new(|link, committed| drop(home.send((link, committed))));
+    let _ = borrower.send(Ok(Loan::new(link, owner)));
+    let (link, committed) = returned.await.ok()?;
+    if committed.is_none() {
+        // It may have a great deal to undo.
+        let undo = move || (link.command("ROLLBACK TO turn").and_then(|()| link.command("RELEASE turn")), link);
+        return spawn_blocking(undo).await.ok().map(|(outcome, link)| (link, outcome));
+    }
+    members.extend(committed);
+    let outcome = link.command("RELEASE turn");
+    Some((link, outcome))
+}
+
+fn settle(link: Link, members: Vec<Committed>, outcome: Result<()>) -> Link {
+    let outcome = outcome.and_then(|()| link.command("COMMIT")).map_err(|error| error.to_string());
+    if outcome.is_err() {
+        let _ = link.command("ROLLBACK");
+    }
+    for member in members {
+        let _ = member.send(outcome.clone().map_err(Error::Commit));
+    }
+    link
+}
