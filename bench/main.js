@@ -6,16 +6,20 @@ import { parseArgs } from 'node:util';
 
 import { Postern } from './postern.js';
 import { print } from './report.js';
+import { backfill } from './sections/backfill.js';
 import { dashboards } from './sections/dashboards.js';
+import { endurance } from './sections/endurance.js';
 import { gateway } from './sections/gateway.js';
 import { importing } from './sections/import.js';
 import { logins } from './sections/logins.js';
 import { queries } from './sections/queries.js';
+import { scaling } from './sections/scaling.js';
 import { set } from './sections/set.js';
+import { start } from './sections/start.js';
 import { trained } from './sections/trained.js';
 import { untrained } from './sections/untrained.js';
 
-const SECTIONS = { set, untrained, trained, import: importing, gateway, logins, queries, dashboards };
+const SECTIONS = { set, untrained, trained, import: importing, start, gateway, backfill, endurance, scaling, logins, queries, dashboards };
 const USAGE = `Usage: node bench/main.js BINARY [${Object.keys(SECTIONS).join('|')}] [--set DIR] [--corpus DIR]`;
 
 function readArguments() {

@@ -17,7 +17,7 @@ export async function withServer(postern, token, work) {
       const response = await fetch(base + path, {
         method,
         headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
-        body: body && JSON.stringify(body),
+        body: body instanceof Uint8Array ? body : body && JSON.stringify(body),
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
       if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}: ${await response.text()}`);
@@ -26,6 +26,7 @@ export async function withServer(postern, token, work) {
     await request('GET', '/healthz');
     const api = async (method, path, body) => (await request(method, `/api/v1${path}`, body)).json();
     return await work({
+      base,
       api,
       request,
       smtpPort,

@@ -1,18 +1,17 @@
-import { randomInt } from 'node:crypto';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 
-import { CREDIT, loadCorpus, stage } from '../corpus.js';
+import { CREDIT } from '../corpus.js';
 import { peakMemory, treeMemory } from '../memory.js';
 import { atLeast, atMost, figure, print } from '../report.js';
+import { MANY_TENANTS, memoryFigure, Rig, WARM_UP } from '../rig.js';
 import { rspamdRate } from '../rspamd.js';
 import { withServer } from '../server.js';
-import { onTheWire } from '../smtp.js';
-import { percentile, Traffic } from '../traffic.js';
+import { percentile } from '../traffic.js';
 
-const TENANTS = 200;
-const WARM_UP = 200;
 const PACED_SECONDS = 20;
+const IDLE_SECONDS = 45;
 const COUNT_JUDGED = {
   query_entity_type: 'email',
   condition: { operator: 'and', conditions: [{ field_id: 'verdict', operator_id: 'not_is', values: ['pending'] }] },
@@ -20,54 +19,53 @@ const COUNT_JUDGED = {
   count_only: true,
 };
 
-export async function gateway({ postern, folder, options }) {
+export async function gateway(setting) {
   print(`The public corpus through the gateway on SQLite, beside Rspamd\n  ${CREDIT}`);
-  const { ham, spam } = loadCorpus(options.corpus);
-  const staged = stage([...ham, ...spam], join(folder, 'mail'));
-  const messages = readdirSync(staged).map((name) => readFileSync(join(staged, name)));
-  const peer = await rspamdRate(join(folder, 'rspamd'), messages);
+  const [{ postern, folder }, rig] = [setting, await Rig.start(setting)];
+  const peer = await rspamdRate(join(folder, 'rspamd'), rig.messages);
   figure('Rspamd, scanning only', `${peer.toFixed(0)} a second`);
 
-  const [traffic, wires] = [await Traffic.start(), messages.map(onTheWire)];
-  const create = (number) => postern.createTenant([`t${number}.example`], { name: `t${number}`, ...traffic });
-  const among = (tenants) => (index) => ({
-    wire: wires[index % wires.length],
-    recipients: [`user${index % 50}@t${randomInt(tenants)}.example`],
-  });
-  const flood = async ({ smtpPort, child }, tenants, times) => {
-    await traffic.run(smtpPort, WARM_UP, among(tenants));
-    const running = traffic.run(smtpPort, wires.length, among(tenants));
-    const [peak, { rate }] = await Promise.all([peakMemory(child, running), running]);
-    const shown = `${rate.toFixed(0)} a second, ${(rate / peer).toFixed(2)} times`;
-    const name = tenants === 1 ? 'One tenant' : `${tenants} tenants at random`;
-    figure(`${name}, accepted to passed on`, shown, { value: rate / peer, target: atLeast(times, ' times Rspamd') });
-    megabytes('  peak memory, with the workers', peak, 800);
-    return rate;
-  };
-
-  const token = await create(0);
+  const token = await rig.growTo(1);
   await withServer(postern, token, async (server) => {
-    megabytes('Memory before the first message', await treeMemory(server.child), 200);
-    const half = (await flood(server, 1, 3)) / 2;
-    const { delays } = await traffic.run(server.smtpPort, Math.round(half * PACED_SECONDS), among(1), half);
-    const [median, slow] = [percentile(delays, 0.5), percentile(delays, 0.99)];
-    const shown = `${slow.toFixed(0)} ms (median ${median.toFixed(0)})`;
-    figure('  at half that rate, 99th percentile', shown, { value: slow, target: atMost(100, ' ms') });
-    const missing = traffic.sent - (await server.api('POST', '/query/execute', COUNT_JUDGED)).total_rows;
+    const rate = await flood(rig, server, 'One tenant', { peer, times: 3 });
+    await paced(rig, server, rate / 2);
+    const missing = rig.traffic.sent - (await server.api('POST', '/query/execute', COUNT_JUDGED)).total_rows;
     figure('  not found with a verdict by a query', missing, { value: Math.abs(missing), target: atMost(0, '') });
-    megabytes('  memory when it has ended', await treeMemory(server.child), 200);
+    await idle(server);
   });
-  const [kept, mean] = [bytesIn(postern.env.POSTERN_DATA) / traffic.sent, bytesIn(staged) / wires.length];
+  const kept = bytesIn(postern.env.POSTERN_DATA) / rig.traffic.sent;
+  const mean = rig.messages.reduce((sum, message) => sum + message.length, 0) / rig.messages.length;
   figure('  disk for each message', `${(kept / 1000).toFixed(1)} kB, for ${(mean / 1000).toFixed(1)} kB of mail`);
-  for (let number = 1; number < TENANTS; number += 1) await create(number);
-  await withServer(postern, token, (server) => flood(server, TENANTS, 1));
+
+  await rig.growTo(MANY_TENANTS);
+  await withServer(postern, token, async (server) => {
+    await flood(rig, server, `${MANY_TENANTS} tenants at random`, { peer, times: 1 });
+    await idle(server);
+  });
+}
+
+async function flood(rig, server, name, { peer, times }) {
+  await rig.send(server, WARM_UP);
+  const running = rig.send(server, rig.messages.length);
+  const [peak, { rate }] = await Promise.all([peakMemory(server.child, running), running]);
+  const shown = `${rate.toFixed(0)} a second, ${(rate / peer).toFixed(2)} times`;
+  figure(`${name}, accepted to passed on`, shown, { value: rate / peer, target: atLeast(times, ' times Rspamd') });
+  memoryFigure('  peak memory, with the workers', peak, 800);
+  return rate;
+}
+
+async function paced(rig, server, rate) {
+  const { delays } = await rig.send(server, Math.round(rate * PACED_SECONDS), { rate });
+  const [median, slow] = [percentile(delays, 0.5), percentile(delays, 0.99)];
+  const shown = `${slow.toFixed(0)} ms (median ${median.toFixed(0)})`;
+  figure('  at half that rate, 99th percentile', shown, { value: slow, target: atMost(100, ' ms') });
+}
+
+async function idle({ child }) {
+  await setTimeout(IDLE_SECONDS * 1000);
+  memoryFigure(`  memory after ${IDLE_SECONDS} s without mail`, await treeMemory(child), 200);
 }
 
 function bytesIn(folder) {
   return readdirSync(folder, { recursive: true }).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
-}
-
-function megabytes(label, mebibytes, limit) {
-  const value = (mebibytes * 2 ** 20) / 1e6;
-  figure(label, `${value.toFixed(0)} MB`, { value, target: atMost(limit, ' MB') });
 }

@@ -8,7 +8,6 @@ import { peakMemory } from '../memory.js';
 import { atMost, figure, print } from '../report.js';
 import { withServer } from '../server.js';
 
-const STARTS = 5;
 const COUNT_EMAILS = {
   query_domain: 'email',
   query_entity_type: 'email',
@@ -18,7 +17,7 @@ const COUNT_EMAILS = {
 };
 
 export async function importing({ postern, folder, options }) {
-  print(`Import of the public corpus into SQLite, and start-up\n  ${CREDIT}`);
+  print(`Import of the public corpus into SQLite\n  ${CREDIT}`);
   const { ham, spam } = loadCorpus(options.corpus);
   const mail = stage([...ham, ...spam], join(folder, 'mail'));
   const digests = readdirSync(mail).map((name) => hash('sha256', readFileSync(join(mail, name))));
@@ -40,16 +39,6 @@ export async function importing({ postern, folder, options }) {
   none('Added by a second import', second.emails + second.files);
   figure('Messages a second, stored and scanned', `${(digests.length / seconds).toFixed(1)} (${seconds.toFixed(1)} s)`);
   figure('Peak memory of the process tree', `${Math.round(await memory)} MiB`);
-  figure(
-    `From serve to a 200 from /healthz, median of ${STARTS}`,
-    `${(await medianStart(postern, token)).toFixed(2)} s`,
-  );
 }
 
 const none = (label, count) => figure(label, count, { value: Math.abs(count), target: atMost(0, '') });
-
-async function medianStart(postern, token) {
-  const times = [];
-  while (times.length < STARTS) times.push(await withServer(postern, token, ({ startSeconds }) => startSeconds));
-  return times.sort((a, b) => a - b)[Math.floor(STARTS / 2)];
-}

@@ -70,7 +70,7 @@ impl Node {
             sandbox,
             key,
             data: data.to_owned(),
-            live_mail: Default::default(),
+            live_mail: crate::jobs::LiveMail::within(data),
             contexts: ContextCache::default(),
             _presence: presence,
         }))

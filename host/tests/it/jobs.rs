@@ -96,6 +96,8 @@ on_both_databases! {
         live.admit(Priority::Live).await;
         assert!(live.admit(Priority::Backfill).await.is_some());
         assert_eq!(live.backfill_limit(), std::thread::available_parallelism().unwrap().get().div_ceil(2));
+        let in_another_process = postern::jobs::LiveMail::within(&app.node.data);
+        assert_eq!(in_another_process.backfill_limit(), live.backfill_limit());
     }
 
     async fn a_scan_that_is_given_up_shows_as_not_scanned(app: TestApp) {

@@ -1,5 +1,8 @@
+use std::{os::unix::fs::MetadataExt, time::Duration};
+
 use postern::{limits::Limits, plugins::Plugin};
 use postern_registry::Package;
+use postern_sandbox::{Call, Host, Pool, PoolOptions};
 use postern_store::{Time, sql};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -113,6 +116,61 @@ async fn a_call_that_loses_two_workers_is_not_scanned() {
 async fn an_answer_that_is_no_json_is_not_scanned() {
     let app = app_with(from_wat(SCAN), 600).await;
     assert_not_scanned(&app.acme.scan(mail("anything")).await, "invalid_answer", "makes no sense");
+}
+
+#[tokio::test]
+async fn a_plugin_reaches_only_its_own_memory_and_blocks() {
+    const IMPORTS: &str = r#"
+        (import "extism:host/env" "alloc" (func $alloc (param i64) (result i64)))
+        (import "extism:host/env" "free" (func $free (param i64)))
+        (import "extism:host/env" "load_u64" (func $load_u64 (param i64) (result i64)))
+        (import "extism:host/env" "output_set" (func $output_set (param i64 i64)))
+        (import "postern:memory" "load" (func $load (param i64 i32 i32)))
+        (import "postern:memory" "store" (func $store (param i64 i32 i32)))
+        (memory (export "memory") 1)"#;
+    for (step, status, reason) in [
+        ("(drop (call $load_u64 (i64.add (local.get $block) (i64.const 1))))", "trap", "outside a block"),
+        ("(drop (call $load_u64 (i64.const -1)))", "trap", "outside a block"),
+        ("(call $free (local.get $block)) (drop (call $load_u64 (local.get $block)))", "trap", "outside a block"),
+        ("(call $store (local.get $block) (i32.const 0) (i32.const 9))", "trap", "outside a block"),
+        ("(call $load (local.get $block) (i32.const 65529) (i32.const 8))", "trap", "outside its memory"),
+        ("(call $output_set (local.get $block) (i64.const 9))", "trap", "outside a block"),
+        ("(drop (call $alloc (i64.const -1)))", "out_of_memory", "ran out of memory"),
+        ("(loop (drop (call $alloc (i64.const 1000000))) br 0)", "out_of_memory", "ran out of memory"),
+    ] {
+        let scan = format!(
+            r#"(func (export "postern_scan") (result i32) (local $block i64)
+                 (local.set $block (call $alloc (i64.const 8))) {step} i32.const 0)"#
+        );
+        let app = app_with(from_wat(&format!("{IMPORTS} {scan}")), 600).await;
+        assert_not_scanned(&app.acme.scan(mail("anything")).await, status, reason);
+    }
+}
+
+#[tokio::test]
+async fn compiled_code_is_kept_and_a_damaged_file_is_replaced() {
+    struct NoHost;
+    impl Host for NoHost {
+        async fn answer(&mut self, function: &str, _: &[u8]) -> Vec<u8> {
+            panic!("{function} was called")
+        }
+    }
+    let (cache, plugin) = (tempfile::tempdir().unwrap(), Plugin::load(from_wat(SCAN), &Limits::default()).unwrap());
+    let compiled_file = async || {
+        let (program, folder) = (env!("CARGO_BIN_EXE_postern").into(), Some(cache.path().to_owned()));
+        let pool = Pool::new(PoolOptions { program, workers: 1, calls_per_tenant: 1, memory_limit: 1 << 20, cache: folder });
+        let deadline = Duration::from_secs(600);
+        let call = Call { module: &plugin.module, tenant: 1, export: "postern_scan", input: b"{}", deadline };
+        assert_eq!(pool.call(&call, &mut NoHost).await.unwrap(), b"");
+        let mut paths = cache.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let path = paths.find(|path| path.extension().is_some_and(|extension| extension == "cwasm")).unwrap();
+        (path.metadata().unwrap(), path)
+    };
+    let (first, path) = compiled_file().await;
+    assert_eq!(compiled_file().await.0.ino(), first.ino());
+    std::fs::remove_file(&path).unwrap();
+    std::fs::write(&path, "no code").unwrap();
+    assert_eq!(compiled_file().await.0.len(), first.len());
 }
 
 #[tokio::test]

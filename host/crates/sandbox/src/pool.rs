@@ -4,6 +4,7 @@ use std::{
     collections::HashMap,
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    time::{Duration, Instant},
 };
 
 use tokio::sync::Semaphore;
@@ -12,6 +13,9 @@ use crate::{
     Call, Failure, Host,
     process::{Process, lost},
 };
+
+/// A worker that has had no call for this long ends, and its instances' memory goes back to the system.
+const LONGEST_IDLE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub struct PoolOptions {
@@ -28,12 +32,14 @@ pub struct PoolOptions {
 pub struct Pool {
     options: PoolOptions,
     workers: Semaphore,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
 }
 
 #[derive(Default)]
 struct State {
-    idle: Vec<Process>,
+    /// With when each became so.
+    idle: Vec<(Process, Instant)>,
+    is_watched: bool,
     shares: HashMap<i64, Weak<Semaphore>>,
     /// Process ids of the workers in mid-call, with the tenant that each serves.
     busy: HashMap<u32, i64>,
@@ -41,7 +47,7 @@ struct State {
 
 impl Pool {
     pub fn new(options: PoolOptions) -> Self {
-        Self { workers: Semaphore::new(options.workers), options, state: Mutex::default() }
+        Self { workers: Semaphore::new(options.workers), options, state: Arc::default() }
     }
 
     /// Runs one call. If its worker is lost, it is tried once more on a new one.
@@ -67,15 +73,24 @@ impl Pool {
         let mut process = idle.map_or_else(|| Process::spawn(&self.options), Ok).map_err(lost)?;
         let _busy = Busy::mark(self, process.id().unwrap_or_default(), call.tenant);
         let outcome = process.call(call, host).await?;
-        self.state().idle.push(process);
+        self.rest(process);
         outcome
+    }
+
+    fn rest(&self, process: Process) {
+        let mut state = self.state();
+        state.idle.push((process, Instant::now()));
+        // Without a cache, its successor would have to compile everything again.
+        if self.options.cache.is_some() && !std::mem::replace(&mut state.is_watched, true) {
+            tokio::spawn(retire_idle_workers(Arc::downgrade(&self.state)));
+        }
     }
 
     /// Prefers the worker that served this tenant last, as its instances are warm.
     fn take_idle(&self, tenant: i64) -> Option<Process> {
         let idle = &mut self.state().idle;
-        let warm = idle.iter().rposition(|process| process.last_tenant == tenant);
-        warm.or(idle.len().checked_sub(1)).map(|index| idle.remove(index))
+        let warm = idle.iter().rposition(|(process, _)| process.last_tenant == tenant);
+        warm.or(idle.len().checked_sub(1)).map(|index| idle.remove(index).0)
     }
 
     fn share(&self, tenant: i64) -> Arc<Semaphore> {
@@ -90,6 +105,14 @@ impl Pool {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn retire_idle_workers(state: Weak<Mutex<State>>) {
+    loop {
+        tokio::time::sleep(LONGEST_IDLE / 6).await;
+        let Some(state) = state.upgrade() else { return };
+        state.lock().unwrap_or_else(PoisonError::into_inner).idle.retain(|(_, since)| since.elapsed() < LONGEST_IDLE);
     }
 }
 
