@@ -53,6 +53,7 @@ impl Summary {
             value_type,
             is_list: false,
             width,
+            levels: Vec::new(),
         };
         columns.map(heading).into()
     }

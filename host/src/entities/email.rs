@@ -43,6 +43,17 @@ words! {
     }
 }
 
+impl EncryptionStatus {
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::None => "None",
+            Self::Smime => "S/MIME",
+            Self::Pgp => "PGP",
+            Self::Provider => "By the mail provider",
+        }
+    }
+}
+
 impl From<Option<Encryption>> for EncryptionStatus {
     fn from(encryption: Option<Encryption>) -> Self {
         match encryption {

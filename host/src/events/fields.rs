@@ -1,6 +1,6 @@
 //! What queries can ask of events, and of an email's reports.
 
-use super::{EventType, State, reporting::ReportStatus};
+use super::{EventType, SEVERITY_LABELS, State, reporting::ReportStatus};
 use crate::{
     access::roles::Permission,
     query::{EntityTable, Field, MoreFields},
@@ -22,12 +22,13 @@ inventory::submit!(EntityTable {
     usual_columns: &["created_at", "severity", "event_type", "title", "party", "state", "assignee"],
     app: Some("events.app_id"),
     profile: Some("events"),
-    fields: |_| vec![
+    fields: |scope| vec![
         Field::time("created_at", "Raised", "events.created_at"),
         Field::time("seen_at", "Last seen", "events.seen_at"),
         Field::time("updated_at", "Last changed", "events.updated_at"),
-        Field::choice("event_type", "Type", "events.event_type", EventType::ALL),
-        Field::number("severity", "Severity", "events.severity"),
+        Field::choice("event_type", "Type", "events.event_type", EventType::ALL)
+            .naming(EventType::ALL.iter().map(|kind| (kind, kind.label()))),
+        Field::number("severity", "Severity", "events.severity").naming((1..).zip(SEVERITY_LABELS)),
         Field::choice("state", "State", "events.state", State::ALL),
         Field::ascii("assignee", "Assignee", "events.assignee").nullable(),
         Field::text("title", "About", "events.title", "events.title_fold"),
@@ -37,7 +38,7 @@ inventory::submit!(EntityTable {
         Field::number("waiting_reports", "Waiting reports", "events.waiting_reports"),
         Field::ascii("subject_type", "Kind of entity", "events.entity_type"),
         Field::id("subject_id", "Its entity’s id", "events.entity_id"),
-        Field::ascii("source", "App", "events.app_id"),
+        Field::ascii("source", "App", "events.app_id").offering(crate::query::config::sources(scope.tenant)),
     ],
     ..EntityTable::PLAIN
 });

@@ -30,6 +30,7 @@ pub fn columns() -> Vec<Heading> {
         value_type,
         is_list: false,
         width,
+        levels: Vec::new(),
     };
     vec![
         column("email", "Email", ValueType::Text, 260),

@@ -29,7 +29,7 @@ pub fn write_csv(columns: &[Heading], rows: Rows<'_>, out: &mut dyn Write) -> an
     writer.write_record(columns.iter().map(|column| defuse(column.label.clone())))?;
     for row in rows {
         let cell = |value: Value| if value.is_number() { shown(value) } else { defuse(shown(value)) };
-        writer.write_record(row?.into_iter().map(cell))?;
+        writer.write_record(columns.iter().zip(row?).map(|(column, value)| cell(column.named(value))))?;
     }
     Ok(writer.flush()?)
 }

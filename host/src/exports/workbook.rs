@@ -44,7 +44,7 @@ pub fn write(document: &Document, rows: Rows<'_>, out: &mut (dyn Write + Send)) 
         let mut last = 0;
         for (line, row) in (1..document.sheet_rows).zip(&mut rows) {
             for ((at, column), value) in (0u16..).zip(&document.columns).zip(row?) {
-                write_cell(sheet, (line, at), value, column.value_type == ValueType::Time, &styles)?;
+                write_cell(sheet, (line, at), column.named(value), column.value_type == ValueType::Time, &styles)?;
             }
             (last, total) = (line, total + 1);
         }

@@ -40,7 +40,8 @@ fn of_quarantine() -> Vec<Field> {
         ),
     ];
     let if_any = [
-        Field::choice("held_for", "Held for", "c.held_for", Verdict::ALL),
+        Field::choice("held_for", "Held for", "c.held_for", Verdict::ALL)
+            .naming(Verdict::ALL.iter().map(|verdict| (verdict, verdict.label()))),
         Field::time("quarantined_at", "Quarantined at", "c.quarantined_at"),
         Field::ascii("quarantined_by", "Quarantined by", "c.quarantined_by"),
         Field::choice("restore_state", "Restore request", "c.restore_state", RestoreState::ALL),

@@ -154,7 +154,7 @@ impl FieldInfo {
             unit: field.unit.clone(),
             size: (field.value_type == ValueType::Text).then_some(MAX_TEXT_CHARS),
             is_list: field.among.is_some(),
-            multi_selection: field.value_type == ValueType::Choice,
+            multi_selection: field.value_type == ValueType::Choice || !field.levels().is_empty(),
             width: field.width,
             operators: Operator::of(field, flags).flat_map(Operator::ids).collect(),
             field_values: field.choices.clone(),

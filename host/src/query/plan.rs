@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use postern_registry::Choice;
 use postern_store::{Id, TenantDb};
+use serde_json::Value;
 
 use super::{
     Column, Field, Selection, SortOrder, ValueType,
@@ -28,6 +30,16 @@ pub struct Heading {
     pub is_list: bool,
     /// In pixels.
     pub width: u32,
+    pub levels: Vec<Choice>,
+}
+
+impl Heading {
+    /// For a person to read: a level's name in place of its number.
+    pub fn named(&self, value: Value) -> Value {
+        let is_it = |level: &&Choice| value.as_i64().is_some_and(|number| level.value == number.to_string());
+        let name = self.levels.iter().find(is_it).map(|level| Value::from(level.label.as_str()));
+        name.unwrap_or(value)
+    }
 }
 
 /// Relative dates are fixed when it is made, so all of its pages agree on them.
@@ -135,6 +147,7 @@ fn columns(view: &View, asked: &[Column]) -> Result<Vec<(Heading, Field)>> {
             value_type: field.value_type,
             is_list: field.among.is_some(),
             width: width.unwrap_or(field.width).clamp(40, 2000),
+            levels: field.levels().to_vec(),
         };
         if columns.iter().all(|(earlier, _)| earlier.id != heading.id) {
             columns.push((heading, field.clone()));

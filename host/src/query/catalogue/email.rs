@@ -39,7 +39,8 @@ fn fields(scope: &Scope) -> Vec<Field> {
         Field::boolean("incoming", "Incoming", "emails.direction = 'incoming'"),
         Field::boolean("outgoing", "Outgoing", "emails.direction = 'outgoing'"),
         Field::time("sent_at", "Sent", "emails.sent_at").nullable(),
-        Field::choice("encryption_status", "Encryption", "emails.encryption_status", EncryptionStatus::ALL),
+        Field::choice("encryption_status", "Encryption", "emails.encryption_status", EncryptionStatus::ALL)
+            .naming(EncryptionStatus::ALL.iter().map(|status| (status, status.label()))),
         Field::folded("sha256", "SHA-256 of the message", "entities.blob_sha256")
             .shown_if(scope.tenant.config.flags.sha256_display),
         Field::boolean("is_quarantine", "In quarantine", "c.is_quarantine").of_copy().indexed(HELD),

@@ -15,7 +15,7 @@ pub struct Field {
     /// Its heading in the builder's lists.
     pub group: String,
     pub value_type: ValueType,
-    /// What a choice can be, in sort order. For text, suggestions.
+    /// What a choice can be, in sort order. For text, suggestions. For a number, the names of its levels.
     pub choices: Vec<Choice>,
     pub unit: Option<String>,
     /// In pixels.
@@ -138,6 +138,12 @@ impl Field {
         Self { choices, ..self }
     }
 
+    /// Offers each value under its label.
+    pub fn naming<V: Display, L: Display>(self, names: impl IntoIterator<Item = (V, L)>) -> Self {
+        let choice = |(value, label): (V, L)| Choice { value: value.to_string(), label: label.to_string() };
+        self.offering(names.into_iter().map(choice).collect())
+    }
+
     /// It has a value for each of these rows: what follows `FROM`, ending in a `WHERE` clause.
     pub fn among(self, rows: impl Into<String>) -> Self {
         let order = self.key.clone();
@@ -191,6 +197,11 @@ impl Field {
 
     pub fn quotation(self) -> Self {
         Self { is_quotation: true, ..self }
+    }
+
+    /// The names of a number's values, such as a severity's.
+    pub fn levels(&self) -> &[Choice] {
+        if self.value_type == ValueType::Number { self.choices.as_slice() } else { &[] }
     }
 
     pub fn reads_content(&self) -> bool {

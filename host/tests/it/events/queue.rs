@@ -38,6 +38,18 @@ on_both_databases! {
             "condition": { "operator": "and", "conditions": [{ "field_id": "event_type", "operator_id": "is", "values": ["malware"] }] },
         });
         assert_eq!(acme.post("/query/execute", query).await.ok()["rows"][0]["title"], "setup.com");
+
+        // A severity compares and sorts as a number, and is named for those who read it.
+        let config = acme.get("/query/config?query_domain=event").await.ok();
+        let severity = config["fields"].as_array().unwrap().iter().find(|field| field["id"] == "severity").unwrap();
+        assert_eq!(severity["field_values"][4], json!({ "value": "5", "label": "Critical" }));
+        let gravest = |format: &str| json!({
+            "query_domain": "event", "query_entity_type": "event", "columns": [{ "db_id": "severity" }], "format": format,
+            "condition": { "field_id": "severity", "operator_id": "greater_than", "values": ["4"] },
+        });
+        assert_eq!(acme.post("/query/adhoc/export-results", gravest("json")).await.ok(), json!([{ "severity": 5 }]));
+        let csv = acme.post("/query/adhoc/export-results", gravest("csv")).await.text;
+        assert!(csv.ends_with("\"Severity\"\r\n\"Critical\"\r\n"), "{csv}");
     }
 
     async fn triage_changes_many_events_and_names_its_actor(app: TestApp) {

@@ -18,8 +18,8 @@ const positive = (operator?: string | null) => (operator ?? '').replace(/^not_/,
 /** A test of `field`, keeping what still fits of the one before. */
 function rebuilt(before: Condition, was: FieldInfo | undefined, field: FieldInfo, operatorId: string, config: Config) {
   const { arity = 1, is_list } = config.operators.find(({ id }) => id === operatorId) ?? {};
-  const isAlike =
-    was?.id === field.id || (was?.type === field.type && field.type !== 'choice' && was.unit === field.unit);
+  const isTyped = !was?.multi_selection && !field.multi_selection;
+  const isAlike = was?.id === field.id || (isTyped && was?.type === field.type && was.unit === field.unit);
   // A period, a day and a moment are written in different ways.
   const form = (operator?: string | null) => ['within_last', 'is'].indexOf(positive(operator));
   const fits = isAlike && (field.type !== 'time' || form(before.operator_id) === form(operatorId));

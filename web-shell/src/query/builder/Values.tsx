@@ -54,7 +54,8 @@ function OneValue({ field, operator, ...editor }: EditorProps & { field: FieldIn
     value: editor.value,
     onChange: (event: { target: { value: string } }) => editor.onChange(event.target.value),
   };
-  switch (field.type) {
+  // A number with named levels, such as a severity, is picked by name.
+  switch (field.multi_selection ? 'choice' : field.type) {
     case 'boolean':
       return <Select width="24" options={YES_NO} {...input} />;
     case 'choice':

@@ -13,9 +13,11 @@ import type { FieldInfo } from '../selection';
 
 function textOf(value: unknown, field?: FieldInfo): string {
   if (Array.isArray(value)) return value.map((item) => textOf(item, field)).join(', ');
+  const name = field?.field_values.find((choice) => choice.value === formatValue(value))?.label;
+  if (name) return name;
   if (typeof value === 'number') return field?.unit === 'bytes' ? formatSize(value) : value.toLocaleString('en-US');
   if (typeof value === 'string' && field?.type === 'time') return formatDateTime(new Date(value));
-  return field?.field_values.find((choice) => choice.value === value)?.label ?? formatValue(value);
+  return formatValue(value);
 }
 
 export function Cell({ field, value }: { field?: FieldInfo; value: unknown }) {
