@@ -209,6 +209,28 @@ async fn the_store_orders_by_state_then_licence() {
     assert_eq!(*modules, json!(["paid", "paid-over", "demo", "demo-over", "unlicensed", "support", "off", "shown"]));
 }
 
+#[tokio::test]
+async fn the_store_and_the_security_stack_each_have_their_own_order() {
+    let tile = |(id, store, stack): (&str, i32, i32)| {
+        let extra = format!("store_order = {store}\nsecurity_stack_order = {stack}\nexports");
+        package(&PROBE_MANIFEST.replace(r#""probe""#, &format!("{id:?}")).replace("exports", &extra), probe_module())
+    };
+    let app = TestApp::with(Database::Sqlite, [("one", 1, 4), ("two", 2, 3)].map(tile).into(), Limits::default()).await;
+    let store = app.acme.get("/apps").await.ok();
+    let category = &store["categories"][1];
+    assert_eq!(
+        json!([category["categoryId"], category["family"], category["modules"], category["security_stack_modules"]]),
+        json!(["email_security", "security", ["one", "two"], ["two", "one"]])
+    );
+    let fields = |name: &str, fields: &[&str]| -> Value {
+        let found = store["apps"].as_array().unwrap().iter().find(|found| found["name"] == name).unwrap();
+        fields.iter().map(|field| found[*field].clone()).collect()
+    };
+    assert_eq!(fields("one", &["app_store_order", "security_stack_order"]), json!([1, 4]));
+    assert_eq!(fields("one", &["is_saas", "type", "sec_entity"]), json!([false, "engine", "one"]));
+    assert_eq!(fields("import", &["is_saas", "type", "sec_entity"]), json!([true, "source", null]));
+}
+
 #[test]
 fn every_built_in_plugin_passes_the_checks_of_any_other() {
     let catalogue = Catalogue::built_in(&Limits::default()).unwrap();

@@ -1,9 +1,12 @@
-use postern::scan::learn;
+use postern::{limits::Limits, scan::learn};
 use postern_mail::Message;
 use postern_store::sql;
 use serde_json::{Value, json};
 
-use crate::support::{Database, Terminal, TestApp, TestTenant, eicar, eventually, mail, mail_with_attachment};
+use crate::support::{
+    Database, Terminal, TestApp, TestTenant, eicar, eventually, mail, mail_with_attachment,
+    plugins::{PROBE_MANIFEST, package, probe_module},
+};
 
 async fn summary(tenant: &TestTenant, id: &str, tool: &str) -> Value {
     let stack = tenant.get(&format!("/apps/sec_entities?entity_id={id}")).await.ok();
@@ -64,6 +67,48 @@ on_both_databases! {
             assert_eq!(app.acme.get(&format!("/similar_email_count/email/{id}?mode={mode}")).await.ok()["count"], count, "{mode}");
         }
     }
+}
+
+#[tokio::test]
+async fn a_tools_status_follows_its_verdict_and_a_warning_makes_clean_suspicious() {
+    for (verdict, subject, expected) in [
+        ("clean", "warn", json!(["suspicious", "Clean", 1, 0, false])),
+        ("suspicious", "Hello", json!(["suspicious", "Suspicious", 1, 1, false])),
+        ("spam", "Hello", json!(["spam", "Spam", 1, 1, false])),
+        ("clean", "error", json!(["not_scanned", "Not scanned", 0, 0, false])),
+    ] {
+        let manifest = PROBE_MANIFEST.replace(r#"fine = "clean""#, &format!("fine = {verdict:?}"));
+        let app = TestApp::with(Database::Sqlite, vec![package(&manifest, probe_module())], Limits::default()).await;
+        let id = app.acme.add(mail(subject)).await;
+        app.acme.scanned(&id).await;
+        assert_eq!(summary(&app.acme, &id, "probe").await, expected, "{verdict} for {subject}");
+    }
+}
+
+#[tokio::test]
+async fn each_class_corrects_to_its_verdict_and_error_is_none() {
+    let app = TestApp::start(Database::Sqlite).await;
+    let id = app.acme.add(mail("Offer")).await;
+    app.acme.scanned(&id).await;
+    let classify = async |class: &str, phishing: bool| {
+        let request =
+            json!({ "classification": class, "confident": "not_so_sure", "phishing": phishing, "entities": [id] });
+        app.acme.post("/ap_avanan/emails_classification", request).await
+    };
+    for (class, phishing, verdict) in [
+        ("bulk", false, "graymail"),
+        ("spm", false, "spam"),
+        ("phsh", false, "phishing"),
+        ("hspm", false, "spam"),
+        ("hphsh", false, "phishing"),
+        ("clean", false, "clean"),
+        ("spm", true, "phishing"),
+        ("malw", true, "malware"),
+    ] {
+        classify(class, phishing).await.ok();
+        assert_eq!(app.acme.scan_details(&id).await["verdict"], verdict, "{class}");
+    }
+    classify("error", false).await.refused(422, "invalid_request");
 }
 
 #[tokio::test]

@@ -136,6 +136,8 @@ with_a_drive! {
         drive.add_message("m1", CARDS);
         acme.catch_up().await;
         let id = acme.item_id("m1").await;
+        let profile = acme.profile_of(&id).await;
+        assert_eq!(["team_id", "channel_id", "conversation_id", "actor_id"].map(|field| &profile[field]), ["T1", "C1", "thread-1", "U1"]);
         assert_eq!(acme.table("event", &["title", "party"]).await, json!([["Message in deals", "dana@acme.example"]]));
         let request = json!({ "entity_ids": [id], "entity_type": "message", "data": { "name": "tombstone" } });
         let task = acme.post("/manual_actions", request).await.ok();

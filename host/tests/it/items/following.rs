@@ -103,6 +103,20 @@ with_a_drive! {
         assert_eq!((&shared["entity"]["title"], shared.to_string().contains("dana@")), (&json!("plan.txt"), false));
     }
 
+    async fn a_file_lists_its_newest_hundred_events(app, drive) {
+        let acme = &app.acme;
+        drive.add_file("plan.txt", "The plan.", &[]);
+        for at in 1..=101 {
+            let name = format!("edit{at}");
+            drive.report(json!({ "file_event": { "provider_id": name, "file": "plan.txt", "at": at * 1000, "user": { "name": "Dana" }, "event_type": name } }));
+        }
+        acme.catch_up().await;
+        let id = acme.item_id("plan.txt").await;
+        let events = acme.get(&format!("/sql_queries/mirror/file_events?file_id={id}")).await.ok();
+        let rows = events["rows"].as_array().unwrap();
+        assert_eq!(json!([events["total_rows"], rows.len(), rows[0]["eventType"]]), json!([101, 100, "edit101"]));
+    }
+
     async fn a_label_can_raise_an_event_for_harmless_content(app, drive) {
         let acme = &app.acme;
         let conditions = json!([{ "type": "label", "any_of": ["CONFIDENTIAL"] }, { "type": "exposure", "any_of": ["external", "public"] }]);

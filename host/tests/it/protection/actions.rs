@@ -38,6 +38,20 @@ on_both_databases! {
         assert_eq!(timeline, [received, held, held, released, relayed, released, relayed]);
     }
 
+    async fn an_action_can_name_events_and_start_later(app: TestApp) {
+        let acme = Inline::around(app).await;
+        let email = acme.submit(&[DANA], &phishing("Monitored")).await;
+        let event = acme.email_profile(&email).await["event_id"].clone();
+        let mut request = json!({ "entity_ids": [], "entity_type": "email", "data": { "name": "dismiss", "sec_event_ids": [event] } });
+        request["date_trigger"] = json!("2099-01-01T00:00:00Z");
+        assert_eq!(acme.post("/manual_actions", request.clone()).await.ok()["state"], "waiting");
+        assert_eq!(acme.email_profile(&email).await["event_state"], "new");
+
+        request["date_trigger"] = json!(null);
+        acme.task_ended(acme.post("/manual_actions", request).await.ok()["id"].as_str().unwrap()).await;
+        assert_eq!(acme.email_profile(&email).await["event_state"], "dismissed");
+    }
+
     async fn declining_and_dismissing_can_be_undone(app: TestApp) {
         let acme = Inline::around(app).await;
         let monitored = acme.submit(&[DANA], &phishing("Monitored")).await;

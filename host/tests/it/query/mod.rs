@@ -84,6 +84,13 @@ on_both_databases! {
         assert_eq!(subjects(&app.acme, between).await, ["b"]);
     }
 
+    async fn a_page_has_25_rows_unless_it_asks_for_another_size(app: TestApp) {
+        let recipients = Vec::from_iter((0..25).map(|number| format!("r{number}@acme.example"))).join(",\r\n ");
+        app.acme.add(format!("Cc: {recipients}\r\n{}", mail("To all"))).await;
+        let page = app.acme.post("/query/execute", request(json!({}))).await.ok();
+        assert_eq!(json!([page["rows"].as_array().unwrap().len(), page["total_rows"], page["has_more"]]), json!([25, 26, true]));
+    }
+
     async fn paging_neither_skips_nor_repeats_among_tied_keys(app: TestApp) {
         for number in 0..11 {
             app.acme.add(format!("Cc: n{number}@acme.example\r\n{}", mail(["tie", "TIE", "Äther"][number % 3]))).await;

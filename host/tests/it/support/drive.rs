@@ -160,8 +160,10 @@ impl Drive {
     }
 
     pub fn add_message(&self, id: &str, text: &str) {
-        let chat = json!({ "channel_name": "deals", "channel_id": "C1", "is_external": true });
-        let message = json!({ "provider_id": id, "text": text, "sender": owner()["party"], "chat": chat, "sent_at": 1_700_000_000_000i64 });
+        let chat = json!({ "channel_name": "deals", "team_id": "T1", "channel_id": "C1", "conversation_id": "thread-1", "is_external": true });
+        let sender = json!({ "id": "U1", "name": "Dana", "email": "dana@acme.example" });
+        let message =
+            json!({ "provider_id": id, "text": text, "sender": sender, "chat": chat, "sent_at": 1_700_000_000_000i64 });
         self.world().items.insert(id.into(), json!({ "message": message }));
         self.hint("message", id, false);
     }

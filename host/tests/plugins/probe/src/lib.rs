@@ -28,6 +28,7 @@ impl Engine for Probe {
             "error" => return Err(Error::failed("asked to fail")),
             "unmapped" => return Ok(ScanOutput::new("no such result", vec![])),
             "bad code" => return Ok(ScanOutput::new("fine", vec![Finding::new("<b>", Severity::Low, "")])),
+            "warn" => return Ok(ScanOutput::new("fine", vec![Finding::new("odd", Severity::Medium, "It is odd.")])),
             _ => {}
         }
         let text_bytes = email.text.iter().map(|body| Ok(body.read()?.len())).sum::<Result<usize>>()?;
