@@ -71,8 +71,16 @@ test('an admin previews a policy and protects, then releases to one and allows',
   await expect(page.getByText('1 held message', { exact: true })).toBeVisible();
   await expect.poll(() => gateway.reached('Last warning')).toEqual([SAM]);
 
+  // Without the check, the profile still offers the release.
+  const check = '**/is_quarantine_restorable/*';
+  await page.route(check, (route) => route.fulfill({ status: 429, json: { code: 'busy', detail: 'Too busy.' } }));
   await page.getByRole('link', { name: 'Last warning' }).click();
   await expect(bar).toContainText('In quarantine for 1 of 2 recipients');
+  await expect(bar).toContainText('could not be checked. Too busy.');
+  await expect(bar.getByRole('button', { name: 'Release', exact: true })).toBeEnabled();
+  await page.unroute(check);
+  await press(page, 'Try again');
+  await expect(bar).not.toContainText('could not be checked');
   await expect(page.getByRole('region', { name: 'Protection' })).toContainText('Quarantine phishing');
   await press(page, 'Release and allow');
   await expect(dialog.getByRole('group', { name: 'Exceptions to add' })).toContainText('service@paypa1.com');

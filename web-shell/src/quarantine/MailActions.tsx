@@ -1,4 +1,4 @@
-import { Box, Flex, formatCount, HStack, Stack, Surface, Text, Untrusted } from '@postern/ui';
+import { Box, Button, Flex, formatCount, HStack, Notice, Stack, Surface, Text, Untrusted } from '@postern/ui';
 import { useState } from 'react';
 import { unwrap } from '../api/client';
 import { TaskProgress } from '../tasks/TaskProgress';
@@ -24,11 +24,12 @@ export function MailActions({ emailId }: { emailId: string }) {
   const [task, setTask] = useState<string>();
   const held = copies.filter(({ is_quarantine }) => is_quarantine);
   // If this check fails, what the profile says of each copy decides.
-  const restorable = useTenantQuery(
+  const check = useTenantQuery(
     ['restorable', emailId, held.length],
     (api) => unwrap(api.GET('/api/v1/entity/is_quarantine_restorable/{id}', { params: { path: { id: emailId } } })),
     { enabled: held.length > 0 },
-  ).data;
+  );
+  const restorable = check.data;
   const isRestorable = restorable?.is_restorable ?? held.some(({ can_quarantine }) => can_quarantine);
 
   const out = copies.filter(({ is_quarantine, state }) => !is_quarantine && state !== 'gone');
@@ -71,6 +72,18 @@ export function MailActions({ emailId }: { emailId: string }) {
             <ActionButton name="quarantine" targets={canRecall ? toTargets(out) : []} onStarted={setTask} />
           </HStack>
         </Flex>
+        {check.error && (
+          <Notice
+            tone="warning"
+            action={
+              <Button size="2xs" loading={check.isFetching} onClick={() => void check.refetch()}>
+                Try again
+              </Button>
+            }
+          >
+            Whether it can be released could not be checked. {check.error.message}
+          </Notice>
+        )}
         {task && <TaskProgress id={task} />}
       </Stack>
     </Surface>
