@@ -69,13 +69,17 @@ function RunningDialog({ id, state, onClose }: { id: string; state: State; onClo
   );
 }
 
-export function RunningActionsButton({ queryId: id }: { queryId: string }) {
+export function RunningActionsButton({ queryId: id, obstacle }: { queryId: string; obstacle?: string }) {
   const { data } = useTenantQuery(['running', id], (api) =>
     unwrap(api.GET('/api/v1/query/{id}/running', { params: { path: { id } } })),
   );
   if (!useTenant().can('queries.manage') || !data?.offered_actions.length) return null;
   return (
-    <DialogButton dialog={(close) => <RunningDialog id={id} state={data} onClose={close} />}>
+    <DialogButton
+      disabled={!!obstacle}
+      title={obstacle}
+      dialog={(close) => <RunningDialog id={id} state={data} onClose={close} />}
+    >
       {data.is_running ? <Radio /> : <Play />} {data.is_running ? 'Acting on new matches' : 'Act on new matches'}
     </DialogButton>
   );

@@ -3,8 +3,15 @@ import { DialogButton } from '../lib/DialogButton';
 import { useTenant } from '../tenant/context';
 import { ScheduleDialog, useSchedules } from './ScheduleDialog';
 
+interface ScheduleButtonProps {
+  queryId?: string;
+  label: string;
+  /** Why it cannot be used now. */
+  obstacle?: string;
+}
+
 /** Without a query, it schedules the Summary Report. */
-export function ScheduleButton({ queryId, label }: { queryId?: string; label: string }) {
+export function ScheduleButton({ queryId, label, obstacle }: ScheduleButtonProps) {
   const tenant = useTenant();
   const schedules = useSchedules();
   const stored = schedules.data?.find(({ query_id, is_summary }) => (queryId ? query_id === queryId : is_summary));
@@ -12,8 +19,8 @@ export function ScheduleButton({ queryId, label }: { queryId?: string; label: st
   if (!queryId && !tenant.can('events.read')) return null;
   return (
     <DialogButton
-      disabled={!schedules.data}
-      title={schedules.error?.message ?? stored?.text}
+      disabled={!schedules.data || !!obstacle}
+      title={obstacle ?? schedules.error?.message ?? stored?.text}
       dialog={(close) => <ScheduleDialog queryId={queryId} label={label} stored={stored} onClose={close} />}
     >
       <CalendarClock /> {stored ? `Scheduled ${stored.frequency}` : 'Schedule'}

@@ -28,6 +28,8 @@ function Builder({ saved }: { saved?: SavedQuery }) {
   const selection = useMemo(() => current && runnable(draft, current), [draft, current]);
   const isChanged = !!saved && !!current && JSON.stringify(selection) !== JSON.stringify(runnable(stored, current));
   const label = saved?.label ?? 'New query';
+  // Schedules and running actions work on what is saved, which should be what is on screen.
+  const obstacle = isChanged ? 'Save or discard your changes first.' : undefined;
   return (
     <Page title={label}>
       <BackLink to={tenant.path('queries')}>Queries</BackLink>
@@ -42,9 +44,8 @@ function Builder({ saved }: { saved?: SavedQuery }) {
                 Discard changes
               </Button>
             )}
-            {/* These work on what is saved, which should be what is on screen. */}
-            {saved && !isChanged && <RunningActionsButton queryId={saved.id} />}
-            {saved && !isChanged && <ScheduleButton queryId={saved.id} label={label} />}
+            {saved && <RunningActionsButton queryId={saved.id} obstacle={obstacle} />}
+            {saved && <ScheduleButton queryId={saved.id} label={label} obstacle={obstacle} />}
             {selection && tenant.can('queries.manage') && (
               <SaveButtons saved={saved} selection={selection} isChanged={isChanged} onSaved={reset} />
             )}

@@ -16,10 +16,11 @@ interface SaveProps {
 function SaveDialog({
   saved,
   selection,
+  title,
   isCopy,
   onSaved,
   onClose,
-}: SaveProps & { isCopy?: boolean; onClose: () => void }) {
+}: SaveProps & { title: string; isCopy?: boolean; onClose: () => void }) {
   const [tenant, navigate] = [useTenant(), useNavigate()];
   const replaced = isCopy ? undefined : saved;
   const save = useTenantMutation((api, value: FormValues) => {
@@ -42,7 +43,7 @@ function SaveDialog({
   }
   return (
     <FormDialog
-      title={isCopy ? 'Save a copy' : 'Save query'}
+      title={title}
       submitLabel="Save"
       state={save}
       onSubmit={(value) => save.mutate(value, { onSuccess: open })}
@@ -73,14 +74,17 @@ function SaveDialog({
 
 export function SaveButtons({ isChanged, ...props }: SaveProps & { isChanged: boolean }) {
   const isStored = props.saved && !isChanged;
+  const label = isStored ? 'Edit details' : props.saved ? 'Save changes' : 'Save query';
   return (
     <>
       {props.saved && (
-        <DialogButton dialog={(close) => <SaveDialog {...props} isCopy onClose={close} />}>Save a copy</DialogButton>
+        <DialogButton dialog={(close) => <SaveDialog {...props} title="Save a copy" isCopy onClose={close} />}>
+          Save a copy
+        </DialogButton>
       )}
-      <DialogButton primary={!isStored} dialog={(close) => <SaveDialog {...props} onClose={close} />}>
+      <DialogButton primary={!isStored} dialog={(close) => <SaveDialog {...props} title={label} onClose={close} />}>
         {!isStored && <Save />}
-        {isStored ? 'Rename' : props.saved ? 'Save changes' : 'Save query'}
+        {label}
       </DialogButton>
     </>
   );
