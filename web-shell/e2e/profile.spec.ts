@@ -88,3 +88,20 @@ test('a profile opens by its Message-ID, and by a shared link when signed out', 
   await signIn(page, tenant.admin);
   await expect(page).toHaveURL(profile);
 });
+
+test('a failed download check is retried three times, and failed links say why', async ({ page, tenant }) => {
+  const refusal = { status: 429, json: { code: 'busy', detail: 'Too busy.' } };
+  let checks = 0;
+  await page.route(/\/sec_match_file\//, (route) => {
+    checks++;
+    return route.fulfill(refusal);
+  });
+  await page.route(/\/get_sp_link_bulk/, (route) => route.fulfill(refusal));
+  await uploadAndOpen(page, { ...DECEPTIVE, to: tenant.admin });
+  await page.getByRole('link', { name: 'Links' }).click();
+  await expect(page.getByRole('region', { name: 'Links' }).getByRole('alert')).toContainText('Too busy.');
+
+  await page.getByRole('button', { name: 'Download', exact: true }).click();
+  await expect(page.getByRole('dialog', { name: 'Nothing was downloaded' })).toContainText('Too busy.');
+  expect(checks).toBe(1 + 3);
+});

@@ -105,9 +105,11 @@ test('a query is built, saved, run, exported and scheduled', async ({ page, tena
   await press(page, 'Save schedule');
   await submit(page, 'Done');
   await conditions.first().getByLabel('Value').fill('lunch');
+  await expect(page.getByRole('button', { name: 'Scheduled weekly' })).toBeDisabled();
   await press(page, 'Save changes');
   await submit(page, 'Save');
   await expect(page.getByText('Unsaved changes')).toBeHidden();
+  await expect(page.getByRole('button', { name: 'Scheduled weekly' })).toBeEnabled();
   await expect(rows.nth(1)).toContainText('Lunch');
   await openScreen(page, 'Queries');
   await expect(page.getByRole('row', { name: 'Invoices' })).toContainText('Every Monday at 08:00');
@@ -178,4 +180,15 @@ test('quick search finds a sender, a subject, a Message-ID and a link from any s
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Enter');
   await expect(page.getByRole('heading', { name: 'The plan' })).toBeVisible();
+});
+
+test('saved queries that fail to load are not taken for none', async ({ page, tenant }) => {
+  const refusal = { status: 429, json: { code: 'busy', detail: 'Too busy.' } };
+  await page.route('**/api/v1/query', (route) => route.fulfill(refusal), { times: 1 });
+  await openScreen(page, 'Queries');
+  await expect(page).toHaveURL(new RegExp(`/t/${tenant.name}/queries$`));
+  await expect(page.getByRole('alert')).toContainText('Too busy.');
+  await expect(page.getByText('No saved queries yet')).toBeHidden();
+  await press(page, 'Try again');
+  await expect(page.getByText('No saved queries yet')).toBeVisible();
 });
