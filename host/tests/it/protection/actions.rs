@@ -43,7 +43,7 @@ on_both_databases! {
         let email = acme.submit(&[DANA], &phishing("Monitored")).await;
         let event = acme.email_profile(&email).await["event_id"].clone();
         let mut request = json!({ "entity_ids": [], "entity_type": "email", "data": { "name": "dismiss", "sec_event_ids": [event] } });
-        request["date_trigger"] = json!("2099-01-01T00:00:00Z");
+        request["date_trigger"] = json!(postern_store::Time::now() + std::time::Duration::from_secs(3600));
         assert_eq!(acme.post("/manual_actions", request.clone()).await.ok()["state"], "waiting");
         assert_eq!(acme.email_profile(&email).await["event_state"], "new");
 
