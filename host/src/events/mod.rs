@@ -151,14 +151,6 @@ async fn take_turn(tx: &mut TenantTx) -> Result<()> {
     Ok(())
 }
 
-pub async fn entities_of(tx: &mut TenantTx, event_ids: &[Id]) -> Result<Vec<Id>> {
-    let mut entities = Vec::new();
-    for &id in event_ids {
-        entities.push(find_in(tx, id).await?.entity_id);
-    }
-    Ok(entities)
-}
-
 /// Newest first. Actions on copies have a limit of their own, or a mail to hundreds would push the notes out.
 pub async fn history(db: &TenantDb, event: &Event) -> Result<Vec<AuditEntry>> {
     let statement = sql!(

@@ -25,7 +25,7 @@ fn every_specified_route_is_served() {
     for (path, item) in document["paths"].as_object().unwrap() {
         served.extend(item.as_object().unwrap().keys().map(|method| (method.to_uppercase(), path.as_str())));
     }
-    // A parameter of ours also serves a literal app or tool id of the specification's, written <like_this>.
+    // A parameter of ours also serves a literal app or tool id in the list, written <like_this>.
     let is_same =
         |ours: &str, specified: &str| ours == specified || ours.starts_with('{') && specified.starts_with(['{', '<']);
     for line in SPECIFIED_ROUTES.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
