@@ -59,7 +59,7 @@ export function paged<T>(call: Call, list: (argument: Json) => T[], dead = 'inva
   return { some: all.slice(start, end), cursor: cursorOf(call, { argument, start: end }), has_more: end < all.length };
 }
 
-export function mayReach({ person, isAdmin }: Call, namespace: Namespace): boolean {
+function mayReach({ person, isAdmin }: Call, namespace: Namespace): boolean {
   return isAdmin || namespace.members.some((share) => share.person.email === person.email);
 }
 
@@ -78,7 +78,7 @@ export function lookUp(call: Call, given: unknown): Entry | undefined {
 
 export const find = (call: Call, given: unknown, field = 'path') => lookUp(call, given) ?? refuse(field, 'not_found');
 
-export function contentHash(content: Buffer): string {
+function contentHash(content: Buffer): string {
   const whole = createHash('sha256');
   for (let at = 0; at < content.length; at += BLOCK) {
     whole.update(

@@ -1,11 +1,12 @@
 import { formatDateTime, FormDialog, FormField, Select, Text, TextField, type FormValues } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { App, Schemas } from '../api/types';
+import { optionsOf } from '../lib/options';
 import { useTenantMutation } from '../tenant/context';
 import { aboutApp } from './useApps';
 import { LICENSES } from './words';
 
-const OPTIONS = Object.entries({ '': 'None', ...LICENSES }).map(([value, label]) => ({ value, label }));
+const OPTIONS = optionsOf({ '': 'None', ...LICENSES });
 
 export function LicenseDialog({ app, onClose }: { app: App; onClose: () => void }) {
   const save = useTenantMutation((api, value: FormValues) => {

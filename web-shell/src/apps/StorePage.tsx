@@ -19,6 +19,8 @@ import { unwrap } from '../api/client';
 import type { App } from '../api/types';
 import { Page } from '../layout/Page';
 import { rememberList } from '../lib/BackLink';
+import { mentions } from '../lib/mentions';
+import { optionsOf } from '../lib/options';
 import { SearchBox } from '../lib/SearchBox';
 import { useUrlState } from '../lib/useUrlState';
 import { useTenantMutation } from '../tenant/context';
@@ -60,10 +62,9 @@ export default function StorePage() {
   useEffect(() => rememberList(pathname, search), [pathname, search]);
   const refresh = useTenantMutation((api) => unwrap(api.GET('/api/v1/apps', { params: { query: { refresh: true } } })));
 
-  const sought = url.get('q').trim().toLowerCase();
   const isWanted = (app: App) =>
     FILTERS.every(({ field }) => ['', app[field]].includes(url.get(field))) &&
-    [app.name, app.label, app.description, publisherOf(app)].some((text) => text.toLowerCase().includes(sought));
+    mentions([app.name, app.label, app.description, publisherOf(app)], url.get('q'));
 
   return (
     <Page title="App Store">
@@ -85,7 +86,7 @@ export default function StorePage() {
             width="36"
             value={url.get(field)}
             onChange={(event) => url.set({ [field]: event.target.value })}
-            options={Object.entries({ '': all, ...choices }).map(([value, label]) => ({ value, label }))}
+            options={optionsOf({ '': all, ...choices })}
           />
         ))}
       </HStack>

@@ -1,6 +1,7 @@
 // Between a manifest's fields, the inputs that draw them, and the request that saves them.
 import type { FormValues } from '@postern/ui';
 import type { App, Connection, Field, Schemas } from '../api/types';
+import { optionsOf } from '../lib/options';
 
 export interface FormShape {
   preview: Schemas['VersionPreview'];
@@ -37,8 +38,7 @@ const BACKFILLS: Record<number, string> = {
 export const describeBackfill = (days: number) => BACKFILLS[days] ?? `The last ${days} days`;
 
 /** With the present period, which the API may have set to any number. */
-export const backfillOptions = (present: number) =>
-  Object.entries({ ...BACKFILLS, [present]: describeBackfill(present) }).map(([value, label]) => ({ value, label }));
+export const backfillOptions = (present: number) => optionsOf({ ...BACKFILLS, [present]: describeBackfill(present) });
 
 /** The server reads every kind from text. An empty input means the default, or for a secret the stored value. */
 export function readForm({ preview, isConnector }: FormShape, value: FormValues): Schemas['ConnectionForm'] {

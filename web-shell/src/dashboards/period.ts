@@ -1,5 +1,6 @@
 // The period of a dashboard, kept in the address.
 import { formatDate } from '@postern/ui';
+import { localZone } from '../lib/timeZones';
 
 /** Whole days, both included. */
 export interface Days {
@@ -33,6 +34,6 @@ export function readPeriod(get: (name: string) => string, today = new Date()) {
   return {
     choice: isCustom ? CUSTOM : preset.value,
     ...(isCustom ? { from: get('from'), to: get('to') } : preset.days(today)),
-    time_zone: get('time_zone') || Intl.DateTimeFormat().resolvedOptions().timeZone,
+    time_zone: get('time_zone') || localZone(),
   };
 }

@@ -1,19 +1,10 @@
-import {
-  Box,
-  Button,
-  EmptyState,
-  HStack,
-  PageHeader,
-  Text,
-  Time,
-  Untrusted,
-  VerdictBadge,
-  type Column,
-} from '@postern/ui';
+import { Box, Button, EmptyState, HStack, PageHeader, Text, Untrusted, VerdictBadge, type Column } from '@postern/ui';
 import { Mail, Paperclip } from 'lucide-react';
 import { Link } from 'react-router';
 import { Page } from '../layout/Page';
 import { RowLink } from '../lib/AppLink';
+import { MutedTime } from '../lib/MutedTime';
+import { optionsOf } from '../lib/options';
 import { EntityTable, VERDICT_FILTER, type Filter } from '../query/EntityTable';
 import type { ListRow, ListShape } from '../query/listQuery';
 import { useEntityList } from '../query/useEntityList';
@@ -57,10 +48,7 @@ const SHAPE: ListShape<Row> = {
 const DIRECTION_FILTER: Filter = {
   name: 'direction',
   label: 'Direction',
-  options: [
-    { value: '', label: 'All directions' },
-    ...Object.entries(DIRECTIONS).map(([value, label]) => ({ value, label })),
-  ],
+  options: [{ value: '', label: 'All directions' }, ...optionsOf(DIRECTIONS)],
 };
 
 const COLUMNS: Column<Row>[] = [
@@ -120,11 +108,7 @@ const COLUMNS: Column<Row>[] = [
     header: 'Received',
     width: '9.25rem',
     firstOrder: 'desc',
-    cell: (row) => (
-      <Text color="fg.muted">
-        <Time value={row.received_at} />
-      </Text>
-    ),
+    cell: (row) => <MutedTime value={row.received_at} />,
   },
 ];
 

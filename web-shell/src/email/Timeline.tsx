@@ -1,18 +1,8 @@
-import {
-  Box,
-  Grid,
-  humanise,
-  QueryBoundary,
-  Section,
-  Text,
-  Time,
-  Untrusted,
-  VERDICTS,
-  type Verdict,
-} from '@postern/ui';
+import { Box, Grid, humanise, QueryBoundary, Section, Untrusted, VERDICTS, type Verdict } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { EmailProfile, Schemas } from '../api/types';
 import { itemWording } from '../items/deeds';
+import { MutedTime } from '../lib/MutedTime';
 import { describeJudgement } from '../policies/policy';
 import { useTenantQuery } from '../tenant/context';
 
@@ -89,9 +79,7 @@ export function TimelineList({ entries }: { entries: Entry[] }) {
     <ol>
       {group(entries).map(({ first, title, note, mailboxes }, at) => (
         <Grid as="li" key={at} templateColumns="8.5rem minmax(0, 1fr)" css={{ '&:last-child > div': { pb: 0 } }}>
-          <Text color="fg.muted">
-            <Time value={first.at} />
-          </Text>
+          <MutedTime value={first.at} />
           <Box position="relative" ps="4" pb="3" borderStartWidth="1px">
             <Box
               position="absolute"

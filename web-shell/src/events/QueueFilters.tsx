@@ -2,6 +2,7 @@ import { Flex, Select, TabBar, Text } from '@postern/ui';
 import { Link } from 'react-router';
 import type { paths } from '../api/schema';
 import type { Schemas } from '../api/types';
+import { optionsOf } from '../lib/options';
 import { SearchBox } from '../lib/SearchBox';
 import { useUrlState } from '../lib/useUrlState';
 import { useAssignees } from './useTriage';
@@ -65,7 +66,7 @@ const option = (value: string, label: string) => ({ value, label });
 export function QueueFilters() {
   const url = useUrlState();
   const assignees = useAssignees();
-  const types = Object.entries(EVENT_TYPES).map(([value, label]) => option(value, label));
+  const types = optionsOf(EVENT_TYPES);
   const states = [option('', 'Open'), option('closed', 'Closed'), option('all', 'Any state'), ...STATE_OPTIONS];
   const periods = [option('1', 'Last 24 hours'), option('7', 'Last 7 days'), option('30', 'Last 30 days')];
   const selects = [

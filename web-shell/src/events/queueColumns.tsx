@@ -1,8 +1,9 @@
-import { Badge, chakra, formatCount, HStack, Text, Time, Untrusted, type Column } from '@postern/ui';
+import { Badge, chakra, formatCount, HStack, Text, Untrusted, type Column } from '@postern/ui';
 import { File, Flag, MessageSquare, Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Schemas } from '../api/types';
 import { AppLink, RowLink } from '../lib/AppLink';
+import { MutedTime } from '../lib/MutedTime';
 import { EVENT_TYPES, Severity, StateBadge, titleOf } from './words';
 
 export type QueueRow = Schemas['QueueRow'];
@@ -102,11 +103,7 @@ export function queueColumns({
       header: 'Last seen',
       width: '8rem',
       align: 'end',
-      cell: (row) => (
-        <Text color="fg.muted">
-          <Time value={row.seen_at} relative />
-        </Text>
-      ),
+      cell: (row) => <MutedTime value={row.seen_at} relative />,
     },
   ];
   return selection ? [tick, ...columns] : columns;

@@ -2,16 +2,14 @@ import { Button, EmptyState, Flex, HStack, QueryBoundary, Surface, Text } from '
 import { Download, ListFilter, Plus, Upload } from 'lucide-react';
 import { unwrap } from '../api/client';
 import { DialogButton } from '../lib/DialogButton';
+import { mentions } from '../lib/mentions';
 import { SearchBox } from '../lib/SearchBox';
 import { useUrlState } from '../lib/useUrlState';
 import { useTenant, useTenantQuery } from '../tenant/context';
 import { AddDialog } from './AddDialog';
 import { ExceptionTable } from './ExceptionTable';
 import { ImportDialog } from './ImportDialog';
-import { LISTS, listsOf, ofTool, typedKinds, type Exception, type Tool } from './kinds';
-
-const mentions = (search: string) => (row: Exception) =>
-  [row.exception_str, row.comment, row.created_by].some((text) => text.toLowerCase().includes(search.toLowerCase()));
+import { LISTS, listsOf, ofTool, typedKinds, type Tool } from './kinds';
 
 export function ToolExceptions({ tool }: { tool: Tool }) {
   const tenant = useTenant();
@@ -22,7 +20,9 @@ export function ToolExceptions({ tool }: { tool: Tool }) {
   const lists = listsOf(tool);
   const list = lists.find((one) => one === url.get('list')) ?? lists[0] ?? 'allow-list';
   const search = url.get('q').trim();
-  const found = query.data?.exceptions.filter(mentions(search));
+  const found = query.data?.exceptions.filter((row) =>
+    mentions([row.exception_str, row.comment, row.created_by], search),
+  );
   const canAdd = tenant.can('exceptions.manage') && typedKinds(tool, list).length > 0;
   const exportUrl = `/api/v1/tools/${tool.tool}/exceptions/export?${new URLSearchParams({ tenant: tenant.name })}`;
   return (

@@ -1,5 +1,6 @@
 import { FormField, Select, Text, TextField } from '@postern/ui';
 import type { Schemas } from '../api/types';
+import { optionsOf } from '../lib/options';
 import { expectedHash, HASH_ERRORS, hashError } from './hash';
 import { VARIANTS, type Draft, type Kind, type List, type Tool } from './kinds';
 import { RuleFields } from './RuleFields';
@@ -56,7 +57,7 @@ export function ValueFields({ tool, kind: { value_kind }, list, draft, onChange 
         <FormField label="Links in the file">
           <Select
             size="sm"
-            options={Object.entries(VARIANTS).map(([value, label]) => ({ value, label }))}
+            options={optionsOf(VARIANTS)}
             value={payload?.variant ?? 'with_or_without_link'}
             onChange={({ target }) => change({ variant: target.value as Schemas['LinkVariant'] })}
           />

@@ -1,7 +1,8 @@
-import { DataTable, EmptyState, QueryBoundary, Section, Text, Time, Untrusted, type Column } from '@postern/ui';
+import { DataTable, EmptyState, QueryBoundary, Section, Untrusted, type Column } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { FileProfile, RowOf } from '../api/types';
 import { Mailbox } from '../email/Mailbox';
+import { MutedTime } from '../lib/MutedTime';
 import { useTenantQuery } from '../tenant/context';
 
 const MAX_SHOWN = 200;
@@ -11,11 +12,7 @@ const COLUMNS: Column<RowOf<'/api/v1/sql_queries/{app}/file_events'>>[] = [
     id: 'time',
     header: 'Time',
     width: '9.5rem',
-    cell: ({ time }) => (
-      <Text color="fg.muted">
-        <Time value={time} />
-      </Text>
-    ),
+    cell: ({ time }) => <MutedTime value={time} />,
   },
   {
     id: 'user',

@@ -1,6 +1,7 @@
 // What the lists of files and of chat messages share.
-import { Box, HStack, Text, Time, Untrusted, VerdictBadge, type Column } from '@postern/ui';
+import { Box, HStack, Untrusted, VerdictBadge, type Column } from '@postern/ui';
 import { RowLink } from '../lib/AppLink';
+import { MutedTime } from '../lib/MutedTime';
 import { VERDICT_FILTER, type Filter } from '../query/EntityTable';
 import type { ListRow } from '../query/listQuery';
 import { useChoicesOf } from '../query/useQueryConfig';
@@ -69,11 +70,7 @@ export function useItemTable<Row extends ItemRow>(type: ItemType, own: Column<Ro
       header: 'Received',
       width: '9.5rem',
       firstOrder: 'desc',
-      cell: (row) => (
-        <Text color="fg.muted">
-          <Time value={row.received_at} />
-        </Text>
-      ),
+      cell: (row) => <MutedTime value={row.received_at} />,
     },
   ];
   return { filters, columns };

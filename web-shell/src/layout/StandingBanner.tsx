@@ -1,9 +1,10 @@
-import { Flex, Text } from '@postern/ui';
+import { Text } from '@postern/ui';
 import { TriangleAlert } from 'lucide-react';
 import { useSession } from '../auth/session';
 import { AppLink } from '../lib/AppLink';
 import { useTenant } from '../tenant/context';
 import { useDeploymentConfig } from '../tenant/deployment';
+import { Banner } from './Banner';
 
 /** Warns of a trial or a licence that is ending, and reminds an operator of a suspension. */
 export function StandingBanner() {
@@ -14,19 +15,7 @@ export function StandingBanner() {
   if (!suspension && expiries.length === 0) return null;
   const isOver = suspension || expiries.some(({ days_left }) => days_left === 0);
   return (
-    <Flex
-      role="note"
-      px={{ base: '3', md: '6' }}
-      py="1.5"
-      gap="2"
-      align="center"
-      fontSize="xs"
-      colorPalette={isOver ? 'red' : 'orange'}
-      bg="colorPalette.subtle/50"
-      color="colorPalette.fg"
-      borderBottomWidth="1px"
-      _print={{ display: 'none' }}
-    >
+    <Banner colorPalette={isOver ? 'red' : 'orange'} _print={{ display: 'none' }}>
       <TriangleAlert />
       <Text flex="1">
         {suspension || (
@@ -37,6 +26,6 @@ export function StandingBanner() {
         )}
       </Text>
       {isOperator && <AppLink to={`/operator/tenants/${encodeURIComponent(name)}`}>Manage</AppLink>}
-    </Flex>
+    </Banner>
   );
 }

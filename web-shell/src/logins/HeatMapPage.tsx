@@ -7,12 +7,10 @@ import {
   Grid,
   HStack,
   IconButton,
-  Input,
   Loading,
   Notice,
   PageHeader,
   QueryBoundary,
-  Select,
   Surface,
   Text,
   Time,
@@ -26,58 +24,18 @@ import { AppLink } from '../lib/AppLink';
 import { DialogButton } from '../lib/DialogButton';
 import { useTenant } from '../tenant/context';
 import { Places, PlaceUsers } from './Details';
+import { Filters } from './Filters';
 import { ImportDialog } from './ImportDialog';
 import { OUTCOME_COLORS } from './paint';
 import { merge, zoomsIn, type Place } from './places';
 import { LocationCredits, useLoginSources } from './sources';
 import { useSets } from './useSets';
-import { PERIODS, useView } from './view';
+import { useView } from './view';
 import { WorldMap } from './WorldMap';
 
 type Sources = Schemas['LoginSources'];
-type View = ReturnType<typeof useView>;
 
 const idOf = (place: Place) => place.coordinates || 'unknown';
-
-function Filters({ apps, view: { url, range, filter } }: { apps: Sources['apps']; view: View }) {
-  const sets = [
-    { value: 'successful', label: 'All successful login events' },
-    { value: 'failed', label: 'All failed login events' },
-    ...apps.map(({ app_id, label }) => ({ value: `app:${app_id}`, label: `${label} login events` })),
-  ];
-  const choose = (value: string) =>
-    url.set({ app: /^app:(.*)/.exec(value)?.[1] ?? '', show: value === 'failed' ? value : '', place: '' });
-  const day = (name: 'from' | 'to', label: string) => (
-    <Input
-      type="date"
-      aria-label={label}
-      w="9.5rem"
-      max="9998-12-31"
-      defaultValue={url.get(name)}
-      onChange={({ target }) => url.set({ [name]: target.value }, { replace: true })}
-    />
-  );
-  return (
-    <>
-      <Select
-        aria-label="Logins"
-        width="17rem"
-        options={sets}
-        value={filter.module ? `app:${filter.module}` : filter.fail ? 'failed' : 'successful'}
-        onChange={({ target }) => choose(target.value)}
-      />
-      <Select
-        aria-label="Period"
-        width="11rem"
-        options={PERIODS}
-        value={range}
-        onChange={({ target }) => url.set({ period: target.value, from: '', to: '' })}
-      />
-      {range === 'custom' && day('from', 'First day')}
-      {range === 'custom' && day('to', 'Last day')}
-    </>
-  );
-}
 
 function Key({ outcome, count }: { outcome: keyof typeof OUTCOME_COLORS; count: number }) {
   return (

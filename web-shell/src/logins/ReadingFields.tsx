@@ -1,5 +1,6 @@
 import { FormField, Grid, Select, TextField } from '@postern/ui';
 import type { Schemas } from '../api/types';
+import { zoneOptions } from '../lib/timeZones';
 
 /** How to read an export, where the file does not say. */
 export interface Reading {
@@ -30,10 +31,7 @@ const ORDERS = [
   { value: 'day_first', label: 'Day first' },
   { value: 'month_first', label: 'Month first' },
 ];
-const ZONES = [
-  { value: '', label: 'UTC' },
-  ...Intl.supportedValuesOf('timeZone').map((value) => ({ value, label: value })),
-];
+const ZONES = [{ value: '', label: 'UTC' }, ...zoneOptions()];
 /** No heading has a space at its start. */
 const ALL_SUCCESSFUL = { value: ' all', label: 'None: all are successful' };
 

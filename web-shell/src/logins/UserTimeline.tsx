@@ -8,7 +8,6 @@ import {
   Section,
   Select,
   Text,
-  Time,
   Untrusted,
   VerdictBadge,
   VERDICTS,
@@ -20,6 +19,7 @@ import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
 import { StateBadge, STATES, type EventState } from '../events/words';
 import { AppLink } from '../lib/AppLink';
+import { MutedTime } from '../lib/MutedTime';
 import { useTenant, useTenantQuery } from '../tenant/context';
 import { LocationCredits } from './sources';
 
@@ -85,9 +85,7 @@ function Line({ entry }: { entry: Entry }) {
         </Untrusted>
       </Box>
       <Status entry={entry} />
-      <Text color="fg.muted">
-        <Time value={entry.at} />
-      </Text>
+      <MutedTime value={entry.at} />
     </Flex>
   );
 }

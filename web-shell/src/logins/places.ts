@@ -64,7 +64,7 @@ export const zoomsIn = (sets: LoginSet[]) => sets.every(({ rows }) => rows.lengt
 
 const COUNTRIES = new Intl.DisplayNames('en', { type: 'region' });
 
-export const countryName = (code: string) => (/^[A-Z]{2}$/.test(code) && COUNTRIES.of(code)) || code;
+const countryName = (code: string) => (/^[A-Z]{2}$/.test(code) && COUNTRIES.of(code)) || code;
 
 export function placeName({ city, region, country, coordinates }: Place) {
   if (!coordinates) return 'Unknown location';

@@ -25,6 +25,7 @@ import type { Schemas } from '../api/types';
 import { Page } from '../layout/Page';
 import { ConfirmButton } from '../lib/ConfirmButton';
 import { DialogButton } from '../lib/DialogButton';
+import { optionsOf } from '../lib/options';
 import { SearchBox } from '../lib/SearchBox';
 import { useUrlState } from '../lib/useUrlState';
 import { useTenant, useTenantMutation } from '../tenant/context';
@@ -53,7 +54,7 @@ function AddDialog({ onClose }: { onClose: () => void }) {
       onClose={onClose}
     >
       <FormField label="Kind" help="A domain blocks both mail from it and links to it, subdomains included.">
-        <Select name="kind" size="sm" options={Object.entries(KINDS).map(([value, label]) => ({ value, label }))} />
+        <Select name="kind" size="sm" options={optionsOf(KINDS)} />
       </FormField>
       <FormField label="Values" help="One on each line. They may be defanged.">
         <Textarea name="values" rows={5} fontFamily="mono" required />

@@ -12,6 +12,7 @@ import {
 } from '@postern/ui';
 import { Network } from 'lucide-react';
 import { RowLink } from '../lib/AppLink';
+import { mentions } from '../lib/mentions';
 import { SearchBox } from '../lib/SearchBox';
 import { useUrlState } from '../lib/useUrlState';
 import { Concerns, concernsOf, TenantBadges, type TenantOverview } from './TenantBadges';
@@ -24,8 +25,8 @@ const VIEWS = [
   { value: 'suspended', label: 'Suspended', has: (tenant: TenantOverview) => !!tenant.suspended_at },
 ];
 
-const mentions = ({ name, domains, plan }: TenantOverview, search: string) =>
-  [name, ...domains, plan.managed_by ?? ''].some((text) => text.toLowerCase().includes(search.trim().toLowerCase()));
+const isFound = ({ name, domains, plan }: TenantOverview, search: string) =>
+  mentions([name, ...domains, plan.managed_by], search);
 
 const Dash = () => <Text color="fg.subtle">–</Text>;
 
@@ -82,7 +83,7 @@ const columns = (pathOf: (name: string) => string): Column<TenantOverview>[] => 
 export function TenantTable({ tenants, pathOf }: { tenants: TenantOverview[]; pathOf: (name: string) => string }) {
   const url = useUrlState();
   const view = VIEWS.find(({ value }) => value === url.get('view'));
-  const rows = tenants.filter((tenant) => (view?.has(tenant) ?? true) && mentions(tenant, url.get('search')));
+  const rows = tenants.filter((tenant) => (view?.has(tenant) ?? true) && isFound(tenant, url.get('search')));
   return (
     <>
       <Flex gap="2" wrap="wrap" align="center">

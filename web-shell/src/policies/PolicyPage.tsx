@@ -1,5 +1,4 @@
 import {
-  Box,
   Button,
   chakra,
   ErrorNotice,
@@ -15,7 +14,7 @@ import {
   Select,
   TextField,
 } from '@postern/ui';
-import { Eye, Plus } from 'lucide-react';
+import { Eye } from 'lucide-react';
 import { useRef, useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { unwrap } from '../api/client';
@@ -23,35 +22,14 @@ import type { Schemas } from '../api/types';
 import { NotFound } from '../app/NotFound';
 import { Page } from '../layout/Page';
 import { BackLink } from '../lib/BackLink';
+import { optionsOf } from '../lib/options';
 import { RelayNotice } from '../reports/RelayNotice';
 import { SafeguardFields } from '../safeguards/SafeguardFields';
 import { useTenant, useTenantMutation } from '../tenant/context';
-import {
-  firstDraft,
-  MODES,
-  NOT_SCANNED,
-  replaceAt,
-  toDraft,
-  usePolicies,
-  type AppPolicies,
-  type Draft,
-  type Rule,
-} from './policy';
+import { firstDraft, MODES, NOT_SCANNED, toDraft, usePolicies, type AppPolicies, type Draft } from './policy';
 import { PreviewDialog } from './PreviewDialog';
-import { RuleEditor } from './RuleEditor';
+import { Rules } from './Rules';
 import { ScopeFields } from './ScopeFields';
-
-/** In a drive or a chat, what matters is usually the content and the exposure together. */
-const newRule = ({ has_mail }: AppPolicies): Rule => ({
-  name: '',
-  conditions: has_mail
-    ? [{ type: 'verdict', any_of: [] }]
-    : [
-        { type: 'finding', any_of: [] },
-        { type: 'exposure', any_of: [] },
-      ],
-  actions: [],
-});
 
 function modeHelp({ has_mail }: AppPolicies, mode: Draft['mode']) {
   if (mode === 'monitor') return `Records what the rules would do, and changes ${has_mail ? 'no mail' : 'nothing'}.`;
@@ -63,39 +41,6 @@ const NOT_SCANNED_HELP: Record<Draft['not_scanned'], string> = {
   hold: 'Quarantines it, and lets it go if a later scan finishes and allows that.',
   deliver: 'Lets through whatever could not be read, such as an encrypted archive.',
 };
-
-const optionsOf = (labels: Record<string, string>) =>
-  Object.entries(labels).map(([value, label]) => ({ value, label }));
-
-function Rules({ app, rules, onChange }: { app: AppPolicies; rules: Rule[]; onChange: (rules: Rule[]) => void }) {
-  const swap = (at: number) => () => onChange(rules.toSpliced(at, 2, ...rules.slice(at, at + 2).reverse()));
-  const limits = [...new Set(app.unavailable.map(({ reason }) => reason))].join(' ');
-  return (
-    <Section
-      title="Rules"
-      description={`Each engine’s result takes the first rule that fits it, and the strictest action wins. ${limits}`}
-      flush
-    >
-      {rules.map((rule, at) => (
-        <RuleEditor
-          key={at}
-          app={app}
-          number={at + 1}
-          rule={rule}
-          onChange={(changed) => onChange(replaceAt(rules, at, changed))}
-          onRemove={() => onChange(replaceAt(rules, at))}
-          onUp={at > 0 ? swap(at - 1) : undefined}
-          onDown={at < rules.length - 1 ? swap(at) : undefined}
-        />
-      ))}
-      <Box px="4" py="3">
-        <Button onClick={() => onChange([...rules, newRule(app)])}>
-          <Plus /> Add rule
-        </Button>
-      </Box>
-    </Section>
-  );
-}
 
 function Editor({ app, stored }: { app: AppPolicies; stored?: Schemas['Policy'] }) {
   const tenant = useTenant();

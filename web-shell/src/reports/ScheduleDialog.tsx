@@ -15,6 +15,7 @@ import { unwrap } from '../api/client';
 import type { Schemas } from '../api/types';
 import { useSession } from '../auth/session';
 import { splitList } from '../lib/splitList';
+import { localZone, zoneOptions } from '../lib/timeZones';
 import { useTenantMutation, useTenantQuery } from '../tenant/context';
 import { OutputFields, readOutput } from './OutputFields';
 import { RelayNotice } from './RelayNotice';
@@ -31,8 +32,7 @@ const FREQUENCIES = ['Daily', 'Weekly', 'Monthly'].map((label) => ({ value: labe
 
 function CadenceFields({ stored }: { stored?: Schedule }) {
   const [frequency, setFrequency] = useState<string>(stored?.frequency ?? 'weekly');
-  const zone = stored?.time_zone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const zones = [...new Set(['UTC', zone, ...Intl.supportedValuesOf('timeZone')])];
+  const zone = stored?.time_zone ?? localZone();
   return (
     <>
       <HStack align="start" gap="3">
@@ -59,12 +59,7 @@ function CadenceFields({ stored }: { stored?: Schedule }) {
       <HStack align="start" gap="3">
         <TextField label="Time" name="time" type="time" defaultValue={stored?.time ?? '08:00'} required />
         <FormField label="Time zone">
-          <Select
-            name="time_zone"
-            size="sm"
-            options={zones.map((value) => ({ value, label: value }))}
-            defaultValue={zone}
-          />
+          <Select name="time_zone" size="sm" options={zoneOptions('UTC', zone)} defaultValue={zone} />
         </FormField>
       </HStack>
     </>

@@ -23,6 +23,7 @@ import type { Schemas } from '../api/types';
 import { Page } from '../layout/Page';
 import { Copyable } from '../lib/Copyable';
 import { splitList } from '../lib/splitList';
+import { zoneOptions } from '../lib/timeZones';
 import { portalPath } from '../portal/path';
 import { RelayNotice } from '../reports/RelayNotice';
 import { useTenant, useTenantMutation, useTenantQuery } from '../tenant/context';
@@ -64,7 +65,6 @@ function read(value: FormValues): Settings {
 function Digest({ settings }: { settings: Required<Settings> }) {
   const [frequency, setFrequency] = useState<string>(settings.digest);
   const send = useTenantMutation((api) => unwrap(api.POST('/api/v1/end-users/digest')));
-  const zones = [...new Set([settings.time_zone, 'UTC', ...Intl.supportedValuesOf('timeZone')])].sort();
   return (
     <Section
       title="Digest"
@@ -95,7 +95,7 @@ function Digest({ settings }: { settings: Required<Settings> }) {
             <Select
               name="time_zone"
               size="sm"
-              options={zones.map((zone) => ({ value: zone, label: zone }))}
+              options={zoneOptions('UTC', settings.time_zone)}
               defaultValue={settings.time_zone}
             />
           </FormField>

@@ -1,6 +1,7 @@
-import { Badge, DataTable, formatCount, QueryBoundary, Section, Text, Time, Untrusted, type Column } from '@postern/ui';
+import { Badge, DataTable, formatCount, QueryBoundary, Section, Untrusted, type Column } from '@postern/ui';
 import { unwrap } from '../api/client';
 import type { EmailProfile, RowOf } from '../api/types';
+import { MutedTime } from '../lib/MutedTime';
 import { useTenantQuery } from '../tenant/context';
 import { useFirst } from './useFirst';
 
@@ -43,11 +44,7 @@ const COLUMNS: Column<Click>[] = [
     id: 'at',
     header: 'Time',
     width: '9.5rem',
-    cell: ({ clicked_at }) => (
-      <Text color="fg.muted">
-        <Time value={clicked_at} />
-      </Text>
-    ),
+    cell: ({ clicked_at }) => <MutedTime value={clicked_at} />,
   },
 ];
 

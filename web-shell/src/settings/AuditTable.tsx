@@ -7,7 +7,6 @@ import {
   QueryBoundary,
   Surface,
   Text,
-  Time,
   Untrusted,
   type Column,
   type QueryState,
@@ -15,6 +14,7 @@ import {
 import { ScrollText } from 'lucide-react';
 import type { Schemas } from '../api/types';
 import { itemWording } from '../items/deeds';
+import { MutedTime } from '../lib/MutedTime';
 import { usePaging } from '../lib/usePaging';
 
 function describe(details: Record<string, unknown>) {
@@ -27,11 +27,7 @@ const COLUMNS: Column<Schemas['AuditEntry']>[] = [
     id: 'at',
     header: 'Time',
     width: '9.5rem',
-    cell: ({ at }) => (
-      <Text color="fg.muted">
-        <Time value={at} />
-      </Text>
-    ),
+    cell: ({ at }) => <MutedTime value={at} />,
   },
   { id: 'actor', header: 'Who', width: '16%', cell: ({ actor }) => <Untrusted truncate>{actor}</Untrusted> },
   {

@@ -1,13 +1,14 @@
 import { Box, chakra, formatCount, Stack, Text, TextField, Untrusted } from '@postern/ui';
 import { useState } from 'react';
 import type { Schemas } from '../api/types';
+import { mentions } from '../lib/mentions';
 
 type Entry = Schemas['DirectoryEntry'];
 
 const MAX_SHOWN = 100;
 
 export const entryMatches = ({ name, email, aliases = [] }: Entry, typed: string) =>
-  [name, email, ...aliases].some((text) => text.toLowerCase().includes(typed.trim().toLowerCase()));
+  mentions([name, email, ...aliases], typed);
 
 interface MemberPickerProps {
   candidates: Entry[];

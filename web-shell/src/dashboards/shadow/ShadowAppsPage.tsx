@@ -21,6 +21,7 @@ import { unwrap } from '../../api/client';
 import { Page } from '../../layout/Page';
 import { AppLink, RowLink } from '../../lib/AppLink';
 import { BackLink } from '../../lib/BackLink';
+import { mentions } from '../../lib/mentions';
 import { SearchBox } from '../../lib/SearchBox';
 import { useUrlState } from '../../lib/useUrlState';
 import { useTenant, useTenantQuery } from '../../tenant/context';
@@ -92,9 +93,7 @@ const COLUMNS: Column<ShadowApp>[] = [
 function Review({ apps }: { apps: ShadowApp[] }) {
   const url = useUrlState();
   const [status, search] = [url.get('status') || 'new', url.get('search')];
-  const found = apps.filter((app) =>
-    [app.name, app.domain, app.category].some((text) => text?.toLowerCase().includes(search.trim().toLowerCase())),
-  );
+  const found = apps.filter((app) => mentions([app.name, app.domain, app.category], search));
   const rows = found.filter((app) => app.status === status);
   const last = Math.max(Math.ceil(rows.length / PAGE_SIZE) - 1, 0);
   const page = Math.min(Math.max(Math.trunc(Number(url.get('page'))) || 0, 0), last);
