@@ -57,7 +57,9 @@ impl Turns {
             let in_lane = |queue: &&Queue| Lane::of(queue.0).name == lane.name;
             let is_backfill = priority == Priority::Backfill;
             let mut tenants: Vec<Id> = (self.waiting.iter())
-                .filter(|queue| queue.0 == priority && !(is_backfill && self.waiting.contains(&(Priority::Live, queue.1))))
+                .filter(|queue| {
+                    queue.0 == priority && !(is_backfill && self.waiting.contains(&(Priority::Live, queue.1)))
+                })
                 .map(|queue| queue.1)
                 .collect();
             tenants.sort_by_key(|&tenant| Some(tenant) <= *served_last);

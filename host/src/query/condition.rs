@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use postern_store::{Dialect, Time, sea_query::Value as Bound};
+use postern_store::{Dialect, Time, Value as Bound};
 use serde_json::Value;
 
 use super::{

@@ -1,7 +1,7 @@
 //! A field's values, between JSON and SQL.
 
 use postern_registry::Choice;
-use postern_store::{Cell, Id, Param, Time, fold, sea_query::Value as Bound, words};
+use postern_store::{Cell, Id, Param, Time, Value as Bound, fold, words};
 use serde_json::{Value, json};
 
 pub const MAX_TEXT_CHARS: usize = 2000;

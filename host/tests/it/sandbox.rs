@@ -158,7 +158,8 @@ async fn compiled_code_is_kept_and_a_damaged_file_is_replaced() {
     let (cache, plugin) = (tempfile::tempdir().unwrap(), Plugin::load(from_wat(SCAN), &Limits::default()).unwrap());
     let compiled_file = async || {
         let (program, folder) = (env!("CARGO_BIN_EXE_postern").into(), Some(cache.path().to_owned()));
-        let pool = Pool::new(PoolOptions { program, workers: 1, calls_per_tenant: 1, memory_limit: 1 << 20, cache: folder });
+        let pool =
+            Pool::new(PoolOptions { program, workers: 1, calls_per_tenant: 1, memory_limit: 1 << 20, cache: folder });
         let deadline = Duration::from_secs(600);
         let call = Call { module: &plugin.module, tenant: 1, export: "postern_scan", input: b"{}", deadline };
         assert_eq!(pool.call(&call, &mut NoHost).await.unwrap(), b"");

@@ -64,7 +64,8 @@ impl Process {
         let mut frame = timeout_at(deadline, self.exchange(&head, call.input)).await.map_err(timed_out)??;
 
         if matches!(frame.0, ToServer::NeedModule) {
-            let compiled = tokio::time::timeout(COMPILE_DEADLINE, self.exchange(&ToWorker::Module, &call.module.wasm)).await;
+            let compiled =
+                tokio::time::timeout(COMPILE_DEADLINE, self.exchange(&ToWorker::Module, &call.module.wasm)).await;
             frame = compiled.map_err(|_| Failure::Load("compiling it took too long".into()))??;
             if matches!(frame.0, ToServer::Compiled) {
                 deadline = Instant::now() + call.deadline;

@@ -84,7 +84,7 @@ impl Connection {
     pub fn stream(&mut self, statement: Statement) -> Result<BoxStream<'_, Result<Fetched>>> {
         Ok(match self {
             Self::Sqlite { loan, .. } => loan.stream(statement),
-            Self::Postgres(transaction) => postgres::rows(transaction, postgres::query(statement)?),
+            Self::Postgres(transaction) => postgres::rows(transaction, postgres::query(statement)),
         })
     }
 
@@ -100,14 +100,18 @@ impl Connection {
     pub async fn execute(&mut self, statement: Statement) -> Result<u64> {
         Ok(match self {
             Self::Sqlite { loan, .. } => loan.run(statement).await?.1,
-            Self::Postgres(transaction) => postgres::query(statement)?.execute(&mut **transaction).await?.rows_affected(),
+            Self::Postgres(transaction) => {
+                postgres::query(statement).execute(&mut **transaction).await?.rows_affected()
+            }
         })
     }
 
     pub async fn script(&mut self, script: String) -> Result<()> {
         match self {
             Self::Sqlite { loan, .. } => loan.script(script).await,
-            Self::Postgres(transaction) => Ok(sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut **transaction).await.map(drop)?),
+            Self::Postgres(transaction) => {
+                Ok(sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut **transaction).await.map(drop)?)
+            }
         }
     }
 

@@ -45,12 +45,10 @@ use object_store::ObjectStore;
 pub use postern_row_derive::Row;
 pub use rows::{Fetched, Reading, Row};
 pub use snapshot::Snapshot;
-pub use statement::{Param, Statement};
+pub use statement::{Param, Statement, Value};
 pub use text::fold;
 use tokio::sync::Semaphore;
 pub use values::{Column, Json, Time};
-#[doc(hidden)]
-pub use sea_query;
 
 use crate::{backend::Backend, objects::Place};
 

@@ -4,10 +4,9 @@
 
 use bytes::Bytes;
 use object_store::ObjectStoreExt;
-use sea_query::Value;
 
 use crate::{
-    DeploymentTx, Dialect, Id, Result, Statement, Store,
+    DeploymentTx, Dialect, Id, Result, Statement, Store, Value,
     blobs::{delete_object, object_path},
     sql,
     tables::{self, Datum, Kind, Table},

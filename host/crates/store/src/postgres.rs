@@ -3,14 +3,13 @@
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream::BoxStream};
-use sea_query::Value;
 use sqlx::{
     AssertSqlSafe, Column, ConnectOptions, PgPool, Postgres, Row, TypeInfo,
     postgres::{PgArguments, PgConnectOptions, PgPoolOptions, PgRow},
     query::Query,
 };
 
-use crate::{Error, Fetched, Result, Statement, tables::Datum};
+use crate::{Error, Fetched, Result, Statement, Value, tables::Datum};
 
 const CONNECTIONS: u32 = 16;
 
@@ -34,18 +33,17 @@ pub(crate) fn set_tenant(tenant: i64) -> String {
     format!("SET LOCAL postern.tenant = '{tenant}'")
 }
 
-pub(crate) fn query(statement: Statement) -> Result<Query<'static, Postgres, PgArguments>> {
+pub(crate) fn query(statement: Statement) -> Query<'static, Postgres, PgArguments> {
     let mut query = sqlx::query(AssertSqlSafe(statement.text.into_owned()));
-    for (number, value) in (1..).zip(statement.values) {
+    for value in statement.values {
         query = match value {
             Value::Bool(flag) => query.bind(flag),
             Value::BigInt(number) => query.bind(number),
             Value::String(text) => query.bind(text),
             Value::Bytes(bytes) => query.bind(bytes),
-            _ => return Err(Error::Unbound(number)),
         };
     }
-    Ok(query)
+    query
 }
 
 pub(crate) fn rows<'a>(

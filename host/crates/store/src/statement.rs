@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 
-use sea_query::Value;
 use serde::Serialize;
 
 use crate::{Id, Json, Time};
@@ -14,6 +13,27 @@ macro_rules! sql {
         $crate::Statement::new($text, vec![$($crate::Param::to_value(&$argument)),*])
     };
 }
+
+/// What is bound to a placeholder. `None` is a null of that type.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Value {
+    Bool(Option<bool>),
+    BigInt(Option<i64>),
+    String(Option<String>),
+    Bytes(Option<Vec<u8>>),
+}
+
+macro_rules! values {
+    ($($type:ty => $variant:ident),+) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Self::$variant(Some(value.into()))
+            }
+        }
+    )+};
+}
+
+values!(bool => Bool, i64 => BigInt, String => String, &str => String, Vec<u8> => Bytes);
 
 #[derive(Debug, Clone)]
 pub struct Statement {

@@ -137,9 +137,9 @@ macro_rules! words {
         }
 
         impl $crate::Param for $name {
-            const NULL: $crate::sea_query::Value = $crate::sea_query::Value::String(None);
+            const NULL: $crate::Value = $crate::Value::String(None);
 
-            fn to_value(&self) -> $crate::sea_query::Value {
+            fn to_value(&self) -> $crate::Value {
                 self.as_str().into()
             }
         }

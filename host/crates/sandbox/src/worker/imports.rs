@@ -73,7 +73,9 @@ fn add_input_and_output(linker: &mut Linker<GuestState>) -> Result<()> {
         .func_wrap(KERNEL_MODULE, "output_set", |mut guest: Guest, address: u64, length: u64| {
             guest.data_mut().call.output = (address, length);
         })?
-        .func_wrap(KERNEL_MODULE, "error_set", |mut guest: Guest, address: u64| guest.data_mut().call.error = address)?;
+        .func_wrap(KERNEL_MODULE, "error_set", |mut guest: Guest, address: u64| {
+            guest.data_mut().call.error = address
+        })?;
     Ok(())
 }
 

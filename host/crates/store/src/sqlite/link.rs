@@ -8,10 +8,9 @@ use std::{
 
 use regex::Regex;
 use rusqlite::{Connection, OpenFlags, functions::FunctionFlags, types::ValueRef};
-use sea_query::Value;
 
 use super::{BUSY_TIMEOUT, pace::Pace};
-use crate::{Error, Fetched, Result, Statement, tables::Datum};
+use crate::{Error, Fetched, Result, Statement, Value, tables::Datum};
 
 const CACHED_STATEMENTS: usize = 400;
 /// A negative size is in KiB. `auto_vacuum` can be chosen only while the file is empty.
@@ -101,7 +100,7 @@ fn bind(prepared: &mut rusqlite::Statement, values: &[Value]) -> Result<()> {
             Some(Value::BigInt(number)) => prepared.raw_bind_parameter(index, number),
             Some(Value::String(text)) => prepared.raw_bind_parameter(index, text),
             Some(Value::Bytes(bytes)) => prepared.raw_bind_parameter(index, bytes),
-            _ => return Err(Error::Unbound(number)),
+            None => return Err(Error::Unbound(number)),
         }?;
     }
     Ok(())
@@ -111,7 +110,9 @@ fn datum(value: ValueRef) -> Result<Datum> {
     Ok(match value {
         ValueRef::Null => Datum::Null,
         ValueRef::Integer(number) => Datum::Integer(number),
-        ValueRef::Text(text) => Datum::Text(str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text).into(), From::from)),
+        ValueRef::Text(text) => {
+            Datum::Text(str::from_utf8(text).map_or_else(|_| String::from_utf8_lossy(text).into(), From::from))
+        }
         ValueRef::Blob(bytes) => Datum::Bytes(bytes.to_vec()),
         ValueRef::Real(_) => return Err(Error::Decode("a column holds a fraction".into())),
     })

@@ -67,8 +67,9 @@ impl Loan {
     /// Dropping the stream before its end ends the loan.
     pub fn stream(&mut self, statement: Statement) -> BoxStream<'_, Result<Fetched>> {
         let (sender, mut rows) = mpsc::channel(ROWS_AHEAD);
-        let sending = self
-            .off_thread(move |link| link.run(statement, |row| sender.blocking_send(Ok(row)).map_err(|_| Error::Closed)));
+        let sending = self.off_thread(move |link| {
+            link.run(statement, |row| sender.blocking_send(Ok(row)).map_err(|_| Error::Closed))
+        });
         let failure = sending.into_stream().filter_map(async |outcome| outcome.err().map(Err));
         stream::select(failure, stream::poll_fn(move |context| rows.poll_recv(context))).boxed()
     }

@@ -24,7 +24,9 @@ struct Record {
 
 impl Pace {
     pub fn is_quick(&self, text: &str, now: Instant) -> bool {
-        self.0.get(text).is_some_and(|record| record.is_recent(now) && record.runs >= RUNS_TO_TRUST && record.mean < QUICK)
+        self.0
+            .get(text)
+            .is_some_and(|record| record.is_recent(now) && record.runs >= RUNS_TO_TRUST && record.mean < QUICK)
     }
 
     pub fn note(&mut self, text: String, took: Duration, now: Instant) {

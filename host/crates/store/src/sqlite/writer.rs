@@ -100,7 +100,9 @@ async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
     }
 }
 
-fn knob(name: &str, default: u64) -> u64 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) }
+fn knob(name: &str, default: u64) -> u64 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
 static LINGER: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_LINGER", 5)));
 static COMPANY: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_COMPANY", 3) as usize);
 
