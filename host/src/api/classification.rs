@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{
-    Routes, State,
+    Routes,
     caller::Caller,
     exceptions::ToolPath,
     extract::{Json, Path, Query},
@@ -78,7 +78,7 @@ struct ClassificationRequest {
 #[utoipa::path(post, path = "/{tool}/emails_classification", params(ToolPath), request_body = ClassificationRequest, responses((status = NO_CONTENT)))]
 async fn classify(
     caller: Caller,
-    node: State,
+
     _tool: Path<ToolPath>,
     Json(request): Json<ClassificationRequest>,
 ) -> Result<StatusCode> {

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{
-    Routes, State,
+    Routes,
     caller::Caller,
     extract::{Json, Path},
     profiles::checked,
@@ -113,9 +113,9 @@ struct Rescan {
 
 /// Scan an entity again; an attachment is scanned with its email
 #[utoipa::path(post, path = "/entity/rescan_sec", request_body = Rescan, responses((status = NO_CONTENT, description = "Queued")))]
-async fn rescan(caller: Caller, node: State, Json(request): Json<Rescan>) -> Result<StatusCode> {
+async fn rescan(caller: Caller, Json(request): Json<Rescan>) -> Result<StatusCode> {
     let db = caller.permit(Permission::Rescan)?;
-    scan::job::rescan(&node, db, &caller.actor, &entities::find(db, request.entity_id).await?).await?;
+    scan::job::rescan(db, &caller.actor, &entities::find(db, request.entity_id).await?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

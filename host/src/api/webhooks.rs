@@ -93,7 +93,7 @@ async fn list_webhook_deliveries(
 
 /// Send a delivery again, with the same id and payload
 #[utoipa::path(post, path = "/webhook-deliveries/{id}/resend", params(("id" = Id, Path)), responses((status = NO_CONTENT)))]
-async fn resend_webhook_delivery(caller: Caller, node: State, Path(id): Path<Id>) -> Result<StatusCode> {
+async fn resend_webhook_delivery(caller: Caller, Path(id): Path<Id>) -> Result<StatusCode> {
     deliveries::resend(caller.permit(ManageWebhooks)?, &caller.actor, id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

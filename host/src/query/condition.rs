@@ -162,7 +162,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn holds_text(&mut self, field: &Field, key: &str, operator: Operator, value: &Value) -> Result<(String, Hints)> {
-        let needle: String = key_of(field, value)?.unwrap();
+        let Bound::String(Some(needle)) = key_of(field, value)? else { unreachable!("only text has these operators") };
         let hints = field.trigrams.map_or_else(Hints::default, |column| Hints::text(column, &needle));
         let (length, needle) = (needle.chars().count(), self.bindings.add(needle));
         let test = match operator {
@@ -195,7 +195,7 @@ impl<'a> Compiler<'a> {
         }
         let span = |value: &Value| -> Result<RangeInclusive<i64>> {
             if field.value_type == ValueType::Number {
-                let number: i64 = key_of(field, value)?.unwrap();
+                let Bound::BigInt(Some(number)) = key_of(field, value)? else { unreachable!("it is a number") };
                 return Ok(number..=number);
             }
             let span = value.as_str().and_then(|typed| dates::span(typed, self.now));

@@ -106,7 +106,7 @@ async fn attachment_ids(db: &TenantDb, email: Id) -> Result<Vec<Id>> {
     Ok(db.column(sql!(text, email)).await?)
 }
 
-pub async fn rescan(node: &Node, db: &TenantDb, actor: &Actor, entity: &entities::Entity) -> Result<()> {
+pub async fn rescan(db: &TenantDb, actor: &Actor, entity: &entities::Entity) -> Result<()> {
     entity.require_content()?;
     let job = ScanJob { entity: entity.parent_id.unwrap_or(entity.id) };
     let mut tx = db.begin().await?;

@@ -84,12 +84,7 @@ async fn suspicious_report(
     post, path = "/events/{id}/confirm", params(("id" = Id, Path)), request_body = Confirmation,
     responses((status = OK, body = Decided))
 )]
-async fn confirm_event(
-    caller: Caller,
-    node: State,
-    Path(id): Path<Id>,
-    Json(given): Json<Confirmation>,
-) -> Result<Json<Decided>> {
+async fn confirm_event(caller: Caller, Path(id): Path<Id>, Json(given): Json<Confirmation>) -> Result<Json<Decided>> {
     caller.permit(Classify)?;
     caller.permit(Quarantine)?;
     let decided = decide::confirm(caller.permit(ManageEvents)?, &caller.tenant, &caller.actor, id, given).await?;
@@ -101,12 +96,7 @@ async fn confirm_event(
     post, path = "/events/{id}/decline", params(("id" = Id, Path)), request_body = Declination,
     responses((status = OK, body = Decided))
 )]
-async fn decline_event(
-    caller: Caller,
-    node: State,
-    Path(id): Path<Id>,
-    Json(given): Json<Declination>,
-) -> Result<Json<Decided>> {
+async fn decline_event(caller: Caller, Path(id): Path<Id>, Json(given): Json<Declination>) -> Result<Json<Decided>> {
     let decided = decide::decline(caller.permit(ManageEvents)?, &caller.tenant, &caller.actor, id, given).await?;
     Ok(Json(decided))
 }

@@ -54,7 +54,7 @@ async fn rotate_link_key(caller: Caller, Json(rotation): Json<LinkKeyRotation>) 
 
 /// Send a recipient the message again, with the attachments that were cleaned or held back
 #[utoipa::path(post, path = "/emails/{email_id}/copies/{copy_id}/original", params(("email_id" = Id, Path), ("copy_id" = Id, Path)), responses((status = NO_CONTENT)))]
-async fn send_original(caller: Caller, node: State, Path((email, copy)): Path<(Id, Id)>) -> Result<StatusCode> {
+async fn send_original(caller: Caller, Path((email, copy)): Path<(Id, Id)>) -> Result<StatusCode> {
     originals::send(caller.permit(Quarantine)?, &caller.actor, CopyId { email, copy }).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -77,7 +77,7 @@ struct ActionAttributes {
 
 /// Start an action on emails or files; the task gives each copy's outcome, and can undo it
 #[utoipa::path(post, path = "/manual_actions", request_body = ManualAction, responses((status = OK, body = Task)))]
-async fn manual_action(caller: Caller, node: State, Json(request): Json<ManualAction>) -> Result<Json<Task>> {
+async fn manual_action(caller: Caller, Json(request): Json<ManualAction>) -> Result<Json<Task>> {
     caller.permit(ReadEntities)?;
     let ManualActionData { name, attributes, sec_event_ids, tags } = &request.data;
     let mut params = attributes.params.clone();

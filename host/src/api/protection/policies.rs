@@ -9,7 +9,7 @@ use utoipa_axum::routes;
 use crate::{
     access::roles::Permission::{ManagePolicies, Quarantine, ReadEntities, ReadPolicies},
     api::{
-        Routes, State,
+        Routes,
         caller::Caller,
         extract::{Json, Path},
     },
@@ -127,7 +127,7 @@ struct StartedTasks {
 #[utoipa::path(post, path = "/protection/policies/{id}/apply", params(("id" = Id, Path)), request_body = PastPeriod, responses((status = OK, body = StartedTasks)))]
 async fn apply_policy(
     caller: Caller,
-    node: State,
+
     Path(id): Path<Id>,
     Json(period): Json<PastPeriod>,
 ) -> Result<Json<StartedTasks>> {

@@ -8,7 +8,7 @@ use utoipa_axum::routes;
 use crate::{
     access::roles::Permission::ReadEntities,
     api::{
-        Routes, State,
+        Routes,
         caller::Caller,
         extract::{Json, Path, Query},
     },
@@ -93,7 +93,7 @@ async fn cancel_task(caller: Caller, Path(id): Path<Id>) -> Result<Json<Task>> {
 
 /// Reverse what a task changed, as a new task. Asking again gives the same one
 #[utoipa::path(post, path = "/tasks/{id}/undo", params(("id" = Id, Path)), responses((status = OK, body = Task)))]
-async fn undo_task(caller: Caller, node: State, Path(id): Path<Id>) -> Result<Json<Task>> {
+async fn undo_task(caller: Caller, Path(id): Path<Id>) -> Result<Json<Task>> {
     let task = tasks::find(caller.permit(ReadEntities)?, id).await?;
     let db = caller.permit_action(task.reverse()?.kind()?)?;
     let reverse = tasks::undo(db, &caller.actor, &task).await?;
