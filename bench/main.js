@@ -19,7 +19,20 @@ import { start } from './sections/start.js';
 import { trained } from './sections/trained.js';
 import { untrained } from './sections/untrained.js';
 
-const SECTIONS = { set, untrained, trained, import: importing, start, gateway, backfill, endurance, scaling, logins, queries, dashboards };
+const SECTIONS = {
+  set,
+  untrained,
+  trained,
+  import: importing,
+  start,
+  gateway,
+  backfill,
+  endurance,
+  scaling,
+  logins,
+  queries,
+  dashboards,
+};
 const USAGE = `Usage: node bench/main.js BINARY [${Object.keys(SECTIONS).join('|')}] [--set DIR] [--corpus DIR]`;
 
 function readArguments() {

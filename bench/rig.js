@@ -19,7 +19,12 @@ export class Rig {
     const { ham, spam } = loadCorpus(options.corpus);
     const staged = stage([...ham, ...spam], join(folder, 'mail'));
     const messages = readdirSync(staged).map((name) => readFileSync(join(staged, name)));
-    return Object.assign(new Rig(), { postern, messages, wires: messages.map(onTheWire), traffic: await Traffic.start() });
+    return Object.assign(new Rig(), {
+      postern,
+      messages,
+      wires: messages.map(onTheWire),
+      traffic: await Traffic.start(),
+    });
   }
 
   /** Adds tenants until there are that many. Gives the last one's API token. */

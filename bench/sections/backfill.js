@@ -43,7 +43,8 @@ export async function backfill(setting) {
 
 async function medians(rig, server, rates) {
   const found = [];
-  for (const rate of rates) found.push(percentile((await rig.send(server, rate * PACED_SECONDS, { rate })).delays, 0.5));
+  for (const rate of rates)
+    found.push(percentile((await rig.send(server, rate * PACED_SECONDS, { rate })).delays, 0.5));
   return found;
 }
 

@@ -28,7 +28,11 @@ export async function scaling({ postern }) {
     await tenfold('Attachment of', [100, 1000, 10_000], 'kB', (kB) => cost(100_000 / kB, withAttachment(kB * 1000)));
     await tenfold('To', [10, 100, 1000], 'recipients', (count) => cost(20_000 / count, letter(words(2000)), count));
     await tenfold('With', [200, 2000, 20_000], 'exceptions', async (count) => {
-      await request('POST', EXCEPTIONS, Buffer.from(Array.from({ length: count }, (_, n) => `bad${n}.example`).join('\n')));
+      await request(
+        'POST',
+        EXCEPTIONS,
+        Buffer.from(Array.from({ length: count }, (_, n) => `bad${n}.example`).join('\n')),
+      );
       return cost(1000, letter(`${words(2000)}\n${LINKS}`));
     });
   });
@@ -39,7 +43,11 @@ async function tenfold(label, steps, unit, measure) {
   for (const step of steps) {
     const cost = await measure(step);
     const growth = before ? `, ${(cost / before).toFixed(1)} times` : '';
-    figure(`${label} ${step} ${unit}`, `${cost.toFixed(1)} ms${growth}`, before && { value: cost / before, target: TARGET });
+    figure(
+      `${label} ${step} ${unit}`,
+      `${cost.toFixed(1)} ms${growth}`,
+      before && { value: cost / before, target: TARGET },
+    );
     before = cost;
   }
 }

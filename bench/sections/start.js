@@ -26,8 +26,14 @@ export async function start({ postern }) {
     const value = percentile(times, 0.5);
     figure(label, `${value.toFixed(2)} s`, { value, target: atMost(1, ' s') });
   };
-  median('From serve to a 200 from /healthz', runs.map(({ ready }) => ready));
-  median('From serve to a first message passed on', runs.map(({ passedOn }) => passedOn));
+  median(
+    'From serve to a 200 from /healthz',
+    runs.map(({ ready }) => ready),
+  );
+  median(
+    'From serve to a first message passed on',
+    runs.map(({ passedOn }) => passedOn),
+  );
 
   const value = (await withServer(postern, token, ({ base }) => firstLoad(base))) / 1000;
   figure("The shell's first load, gzipped", `${value.toFixed(0)} kB`, { value, target: atMost(300, ' kB') });

@@ -9,9 +9,9 @@ use postern_store::{
 
 use crate::plugins::{NETWORK_CALLS_PER_TENANT, NETWORK_WORKERS};
 
-const MAX_RUNNING: usize = 64;
+const MAX_RUNNING: usize = 96;
 /// Enough to fill a commit group, and few enough to leave room for other tenants.
-const MAX_RUNNING_PER_TENANT: usize = 16;
+const MAX_RUNNING_PER_TENANT: usize = 32;
 /// However many tenants wait, each may start this many jobs together, which then share its plugins' instances.
 const BATCH: usize = 8;
 

@@ -83,11 +83,11 @@ on_both_databases! {
         turns.waiting.extend(due.into_iter().filter(|queue| queue.0 <= Priority::Backfill));
         assert_eq!(turns.waiting, queues.into());
 
-        assert_eq!(turns.deal(Vec::new(), usize::MAX), [(queues[0], 16), (queues[1], 16)]);
+        assert_eq!(turns.deal(Vec::new(), usize::MAX), [(queues[0], 32), (queues[1], 32)]);
         turns.waiting.remove(&queues[0]);
         assert_eq!(turns.deal(Vec::new(), 1), [(queues[2], 1)]);
         assert_eq!(turns.deal(Vec::new(), 1), [(queues[1], 1)]);
-        assert_eq!(turns.deal(vec![queues[0]; 15], usize::MAX), [(queues[2], 1), (queues[1], 16)]);
+        assert_eq!(turns.deal(vec![queues[0]; 31], usize::MAX), [(queues[2], 1), (queues[1], 32)]);
     }
 
     async fn backfills_give_way_while_live_mail_arrives(app: TestApp) {

@@ -47,17 +47,24 @@ impl Dialect {
         }
     }
 
-    /// Expands `$skip_locked`, which SQLite's one writer does not need, and two ways to pass many rows in `$1`.
+    /// Expands `$tenant`, `$skip_locked`, which SQLite's writer does not need, and two ways to pass many rows in `$1`.
     /// `$pairs` is the rows `key, value` of a JSON object of strings. `$rows` is the rows `value` of a JSON array of
     /// arrays, whose cells are `value ->> 0` and so on.
-    pub(crate) fn translate(self, text: &str) -> String {
+    pub(crate) fn translate(self, text: &str, tenant: &str) -> String {
         let (skip_locked, pairs, rows) = match self {
             Self::Sqlite => ("", "json_each($1)", "json_each($1)"),
             Self::Postgres => {
                 ("FOR UPDATE SKIP LOCKED", "json_each_text(CAST($1 AS json))", "json_array_elements(CAST($1 AS json))")
             }
         };
-        text.replace("$skip_locked", skip_locked).replace("$pairs", pairs).replace("$rows", rows)
+        let names = [("tenant", tenant), ("skip_locked", skip_locked), ("pairs", pairs), ("rows", rows)];
+        let (mut pieces, mut translated) = (text.split('$'), String::with_capacity(text.len() + 40));
+        translated.extend(pieces.next());
+        for piece in pieces {
+            let named = names.iter().find_map(|(name, meaning)| Some([*meaning, piece.strip_prefix(name)?]));
+            translated.extend(named.unwrap_or(["$", piece]));
+        }
+        translated
     }
 
     pub(crate) fn translate_schema(self, schema: &str) -> String {

@@ -196,13 +196,13 @@ fn row_security_id(scope: impl Scope) -> i64 {
 }
 
 fn scoped(Statement { text, mut values }: Statement, scope: impl Scope, dialect: Dialect) -> Result<Statement> {
-    let mut text = dialect.translate(&text);
-    if let Some(tenant) = scope.tenant() {
-        if !text.contains("$tenant") {
-            return Err(Error::Unscoped(text));
+    let placeholder = match scope.tenant() {
+        Some(_) if !text.contains("$tenant") => return Err(Error::Unscoped(text.into_owned())),
+        Some(tenant) => {
+            values.push(tenant.0.into());
+            format!("${}", values.len())
         }
-        values.push(tenant.0.into());
-        text = text.replace("$tenant", &format!("${}", values.len()));
-    }
-    Ok(Statement { text: text.into(), values })
+        None => "$tenant".to_owned(),
+    };
+    Ok(Statement { text: dialect.translate(&text, &placeholder).into(), values })
 }

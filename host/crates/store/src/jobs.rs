@@ -86,14 +86,13 @@ pub async fn due_queues(store: &Store, now: Time) -> Result<Vec<Queue>> {
     Ok(due.into_iter().map(|(priority, tenant)| (Priority::ALL[priority as usize], tenant)).collect())
 }
 
-/// With a bare parameter as its limit, SQLite would compile the statement again at every use.
 pub async fn claim(db: &TenantDb, priority: Priority, limit: usize, now: Time) -> Result<Vec<Lease>> {
     let mut tx = db.begin().await?;
     let mut leases: Vec<Lease> = tx
         .all(sql!(
             "WITH due AS MATERIALIZED (
                  SELECT id FROM jobs WHERE tenant_id = $tenant AND priority = $1 AND run_at <= $2
-                 ORDER BY run_at LIMIT $3 + 0 $skip_locked)
+                 ORDER BY run_at LIMIT $3 $skip_locked)
              UPDATE jobs SET run_at = $4, attempts = attempts + 1
              WHERE tenant_id = $tenant AND id IN (SELECT id FROM due)
              RETURNING id, kind, payload, attempts",

@@ -51,3 +51,9 @@ pub fn is_invisible(c: char) -> bool {
 pub fn clip(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
+
+/// For a few words, where `contains` takes longer to prepare its search than to make it.
+pub fn has(text: &str, part: &str) -> bool {
+    let part = part.as_bytes();
+    text.as_bytes().windows(part.len()).any(|window| window[0] == part[0] && window == part)
+}

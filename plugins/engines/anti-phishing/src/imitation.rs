@@ -41,22 +41,38 @@ impl Word {
     fn new(text: &str) -> Self {
         Self { text: text.to_owned(), shape: fold::shape(text) }
     }
+
+    fn is_lure(&self) -> bool {
+        LURES.contains(self.text.as_str())
+    }
 }
 
 /// A domain under suspicion, prepared once for comparing with every original.
 pub struct Candidate<'a> {
-    domain: &'a Domain,
     label: Word,
+    length: usize,
     label_words: Vec<Word>,
     subdomain_words: Vec<Word>,
+    /// The name from each word of its subdomains on.
+    tails: Vec<&'a str>,
+    has_only_lures: bool,
 }
 
 impl<'a> Candidate<'a> {
     pub fn new(domain: &'a Domain) -> Self {
-        let words = |text: &str| text.split(['.', '-']).filter(|word| !word.is_empty()).map(Word::new).collect();
+        let words = |text: &str| Vec::from_iter(text.split(['.', '-']).filter(|word| !word.is_empty()).map(Word::new));
         let label = domain::to_unicode(domain.label());
         let subdomain_words = words(&domain::to_unicode(domain.subdomains()));
-        Self { domain, label: Word::new(&label), label_words: words(&label), subdomain_words }
+        let (host, label_words) = (domain.as_str(), words(&label));
+        let starts = (0..domain.subdomains().len()).filter(|&at| at == 0 || b".-".contains(&host.as_bytes()[at - 1]));
+        Self {
+            label: Word::new(&label),
+            length: label.chars().count(),
+            tails: starts.map(|at| &host[at..]).collect(),
+            has_only_lures: label_words.len() > 1 && label_words.iter().all(Word::is_lure),
+            label_words,
+            subdomain_words,
+        }
     }
 }
 
@@ -88,7 +104,7 @@ impl Original {
             Some(Technique::Subdomain)
         } else if has_same_name {
             self.is_distinctive().then_some(Technique::OtherSuffix)
-        } else if self.is_mistyped_as(&candidate.label.text) {
+        } else if self.is_mistyped_as(candidate) {
             Some(Technique::Typo)
         } else {
             self.has_words_added(candidate).then_some(Technique::AddedWords)
@@ -103,18 +119,17 @@ impl Original {
 
     /// `paypal.com.other.example`, or `paypal.com-other.example`. The name alone is how services host their customers.
     fn is_spelled_out_in_subdomains(&self, candidate: &Candidate) -> bool {
-        let (host, original) = (candidate.domain.as_str(), self.domain.registrable());
-        host.contains(original)
-            && host.match_indices(original).any(|(at, _)| {
-                at < candidate.domain.subdomains().len()
-                    && (at == 0 || host[..at].ends_with(['.', '-']))
-                    && host[at + original.len()..].starts_with(['.', '-'])
-            })
+        let original = self.domain.registrable();
+        let ends_a_word = |tail: &str| matches!(tail.as_bytes().get(original.len()), Some(b'.' | b'-'));
+        candidate.tails.iter().any(|tail| ends_a_word(tail) && tail.starts_with(original))
     }
 
-    fn is_mistyped_as(&self, label: &str) -> bool {
-        let name = &self.name.text;
-        if self.length < DISTINCT_LENGTH || label.chars().count().abs_diff(self.length) > 1 {
+    fn is_mistyped_as(&self, candidate: &Candidate) -> bool {
+        let (name, label) = (&self.name.text, candidate.label.text.as_str());
+        // One slip cannot change both ends, and this spares most names the costly distance.
+        let shares_an_end =
+            label.bytes().next() == name.bytes().next() || label.bytes().next_back() == name.bytes().next_back();
+        if self.length < DISTINCT_LENGTH || candidate.length.abs_diff(self.length) > 1 || !shares_an_end {
             return false;
         }
         if strsim::osa_distance(label, name) != 1 || NEAR_NAMESAKES.contains(label) {
@@ -128,7 +143,6 @@ impl Original {
     }
 
     fn has_words_added(&self, candidate: &Candidate) -> bool {
-        let is_lure = |word: &Word| LURES.contains(word.text.as_str());
         let (label, words) = (&candidate.label.text, &candidate.label_words);
 
         // paypalsecure.example, acme-corp-payroll.example
@@ -143,15 +157,14 @@ impl Original {
 
         // secure-paypal-login.example, but not big-apple-delivery.example
         if let Some(at) = words.iter().position(|word| self.looks_like(word)) {
-            let lures = words.iter().enumerate().filter(|&(index, word)| index != at && is_lure(word)).count();
+            let lures = words.iter().enumerate().filter(|&(index, word)| index != at && word.is_lure()).count();
             let is_disguised = words[at].text != self.name.text;
             return is_disguised || lures > 0 && (self.is_distinctive() || lures == words.len() - 1);
         }
 
         // paypal.secure-login.example
         self.length >= DISTINCT_LENGTH
-            && words.len() > 1
-            && words.iter().all(is_lure)
+            && candidate.has_only_lures
             && candidate.subdomain_words.iter().any(|word| self.looks_like(word))
     }
 }

@@ -123,14 +123,15 @@ pub fn see_through(links: &mut [Link], email: &Email) {
 
 /// What mail programs turn into links.
 pub fn in_text(text: &str) -> impl Iterator<Item = Link> {
-    text.split(|c: char| c.is_whitespace() || "<>\"'()[]".contains(c)).filter(|word| word.contains('.')).filter_map(
-        |word| {
+    let may_be_link = |word: &&str| (word.starts_with(['w', 'W']) || fold::has(word, "://")) && word.contains('.');
+    text.split(|c: char| c.is_whitespace() || matches!(c, '<' | '>' | '"' | '\'' | '(' | ')' | '[' | ']'))
+        .filter(may_be_link)
+        .filter_map(|word| {
             let word = word.trim_end_matches(['.', ',', ';', ':', '!', '?', '*']).to_ascii_lowercase();
             match [word.find("http://"), word.find("https://")].into_iter().flatten().min() {
                 Some(start) => Link::new(&word[start..], None),
                 None if word.starts_with("www.") => Link::new(&format!("http://{word}"), None),
                 None => None,
             }
-        },
-    )
+        })
 }

@@ -69,24 +69,29 @@ pub fn at_start_of(words: &[String]) -> impl Iterator<Item = (&'static str, usiz
     let spaced = INDEX.by_start.get(fold::clip(word, KEY_LENGTH)).into_iter().flatten();
     let unspaced = fold::is_unspaced(word).then_some(&INDEX.unspaced).into_iter().flatten();
     spaced
-        .filter(move |phrase| fits(phrase.first_word, word))
+        .filter(move |phrase| fits(phrase.first_word.as_bytes(), word))
         .chain(unspaced.filter(move |phrase| word.contains(phrase.first_word)))
-        .filter_map(|phrase| Some((phrase.topic, 1 + length(phrase.rest, &words[1..])?)))
+        .filter_map(|phrase| Some((phrase.topic, 1 + length(phrase.rest.as_bytes(), &words[1..])?)))
 }
 
-fn length(pattern: &str, words: &[String]) -> Option<usize> {
-    let (step, rest) = pattern.split_once(' ').unwrap_or((pattern, ""));
+/// On bytes, since searching a `str` is slow to start, and these are short.
+fn length(pattern: &[u8], words: &[String]) -> Option<usize> {
+    let mut steps = pattern.splitn(2, |&byte| byte == b' ');
+    let (step, rest) = (steps.next()?, steps.next().unwrap_or_default());
     match step {
-        "" => Some(0),
-        "~" => (0..=GAP.min(words.len())).find_map(|skipped| Some(skipped + length(rest, &words[skipped..])?)),
+        b"" => Some(0),
+        b"~" => (0..=GAP.min(words.len())).find_map(|skipped| Some(skipped + length(rest, &words[skipped..])?)),
         _ => {
             let word = words.first()?;
-            step.split('|').find(|choice| fits(choice, word))?;
+            step.split(|&byte| byte == b'|').find(|choice| fits(choice, word))?;
             Some(1 + length(rest, &words[1..])?)
         }
     }
 }
 
-fn fits(choice: &str, word: &str) -> bool {
-    choice.strip_suffix('*').map_or(choice == word, |start| word.starts_with(start))
+fn fits(choice: &[u8], word: &str) -> bool {
+    match choice {
+        [start @ .., b'*'] => word.bytes().take(start.len()).eq(start.iter().copied()),
+        whole => word.bytes().eq(whole.iter().copied()),
+    }
 }

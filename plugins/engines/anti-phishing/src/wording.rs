@@ -106,8 +106,8 @@ fn own_text(body: &str) -> String {
     let mut text = String::new();
     let mut lines = body.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('>')).peekable();
     while let Some(line) = lines.next() {
-        let starts_a_quote = line.contains("--Original Message--")
-            || line.contains("-- Forwarded message --")
+        let starts_a_quote = fold::has(line, "--Original Message--")
+            || fold::has(line, "-- Forwarded message --")
             || quoted_author(line).is_some() && lines.peek().is_some_and(|next| next.starts_with("Sent:"));
         if text.len() > MAX_CHARACTERS || starts_a_quote && !text.is_empty() {
             break;
@@ -118,8 +118,9 @@ fn own_text(body: &str) -> String {
 }
 
 fn push_words(text: &str, words: &mut Vec<String>, disguised: &mut Vec<String>) {
-    let in_word = |c: char| c.is_alphanumeric() || "'’".contains(c) || fold::is_accent(c) || fold::is_invisible(c);
-    let prose = text.split_whitespace().filter(|chunk| !chunk.contains("://") || fold::is_unspaced(chunk));
+    let in_word =
+        |c: char| c.is_alphanumeric() || matches!(c, '\'' | '’') || fold::is_accent(c) || fold::is_invisible(c);
+    let prose = text.split_whitespace().filter(|chunk| !fold::has(chunk, "://") || fold::is_unspaced(chunk));
     let written = prose.flat_map(|chunk| chunk.split(move |c| !in_word(c)));
     for word in
         written.map(|word| word.trim_matches(fold::is_invisible)).filter(|word| !word.is_empty()).take(MAX_WORDS)

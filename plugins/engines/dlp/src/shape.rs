@@ -5,7 +5,7 @@ use std::ops::Range;
 /// Where the shape ends, if the text has it from `token` on and it is not part of a longer id.
 pub fn fit(shape: &str, text: &[u8], token: &Range<usize>) -> Option<Range<usize>> {
     let shape = shape.as_bytes();
-    if token.len() > shape.len() || shape.get(token.len()).is_some_and(|next| b"#A*".contains(next)) {
+    if token.len() > shape.len() || shape.get(token.len()).is_some_and(|next| matches!(next, b'#' | b'A' | b'*')) {
         return None;
     }
     let range = token.start..token.start + shape.len();

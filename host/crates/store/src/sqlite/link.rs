@@ -7,7 +7,7 @@ use std::{
 };
 
 use regex::Regex;
-use rusqlite::{Connection, OpenFlags, functions::FunctionFlags, types::ValueRef};
+use rusqlite::{Connection, OpenFlags, config::DbConfig, functions::FunctionFlags, types::ValueRef};
 
 use super::{BUSY_TIMEOUT, pace::Pace};
 use crate::{Error, Fetched, Result, Statement, Value, tables::Datum};
@@ -54,6 +54,9 @@ impl Link {
     fn open(path: &Path, access: OpenFlags) -> Result<Self> {
         let connection = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
+        // Or SQLite compiles many statements again whenever their values change. A partial index then serves only
+        // statements that spell its condition out.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         Ok(Self { connection, pace: Pace::default() })
     }

@@ -80,7 +80,7 @@ async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
         let outcome = loop {
             let outcome;
             (link, outcome) = lend(link, borrower, &mut members).await?;
-            if outcome.is_err() || started.elapsed() > MAX_GROUP_AGE {
+            if outcome.is_err() || started.elapsed() > MAX_GROUP_AGE.min(*AGE) {
                 break outcome;
             }
             match next_request(&mut requests, started + patience).await {
@@ -103,7 +103,8 @@ async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
 fn knob(name: &str, default: u64) -> u64 {
     std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
-static LINGER: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_LINGER", 5)));
+static LINGER: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_LINGER", 0)));
+static AGE: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_AGE", 25)));
 static COMPANY: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_COMPANY", 3) as usize);
 
 async fn next_request(requests: &mut Requests, until: Instant) -> Option<Request> {

@@ -109,7 +109,10 @@ fn is_wallet(word: &str) -> bool {
 
 /// Also with the letters O and I for digits, which hides a number from filters.
 fn has_phone_number(text: &str) -> bool {
-    let mut runs = text.split(|c: char| !c.is_ascii_digit() && !"OI -.()\u{a0}\u{2011}\u{2013}".contains(c));
+    let mut runs = text.split(|c: char| {
+        !c.is_ascii_digit()
+            && !matches!(c, 'O' | 'I' | ' ' | '-' | '.' | '(' | ')' | '\u{a0}' | '\u{2011}' | '\u{2013}')
+    });
     runs.any(|run| {
         let digits = run.bytes().filter(u8::is_ascii_digit).count();
         (7..=13).contains(&digits) && run.bytes().filter(u8::is_ascii_alphanumeric).count() >= 10

@@ -87,7 +87,7 @@ fn of_body(message: &Message) -> BTreeSet<String> {
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     // Chinese and Japanese have no spaces, so each character is a word.
     let is_ideograph = |c: char| matches!(c, '\u{3040}'..='\u{9fff}');
-    text.split(|c: char| !c.is_alphanumeric() && !"$!%'-_".contains(c))
+    text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '$' | '!' | '%' | '\'' | '-' | '_'))
         .flat_map(move |word| word.split_inclusive(is_ideograph))
         .map(|word| word.trim_matches(['\'', '-']))
         .filter(|word| word.len() > 1 && word.chars().nth(24).is_none())
@@ -108,7 +108,7 @@ fn form(id: &str) -> String {
 
 /// The domains and networks that a `Received` line names.
 fn relays(line: &str) -> impl Iterator<Item = String> {
-    line.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c)).filter_map(|name| {
+    line.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-')).filter_map(|name| {
         let place = match name.parse::<std::net::Ipv4Addr>() {
             Ok(address) => format!("{}.{}", address.octets()[0], address.octets()[1]),
             Err(_) => Domain::from_ascii(name).filter(Domain::has_known_suffix)?.registrable().to_owned(),

@@ -1,5 +1,7 @@
 //! The numbers by which ten countries know their people.
 
+use std::ops::Range;
+
 use super::Detector;
 use crate::{
     checksums::{self, digits, value, weighted_sum},
@@ -106,7 +108,10 @@ pub fn find(text: &Text, countries: &[String], hits: &mut Hits) {
     let chosen = SCHEMES.iter().filter(|scheme| countries.iter().any(|country| country == scheme.country));
     let schemes: Vec<_> = chosen.map(|scheme| (scheme, Context::new(text, &scheme.labels))).collect();
     let plain = text.as_str();
-    for token in text.tokens() {
+    // Most tokens are short words. One that begins a number has digits right after it.
+    let is_near_digits =
+        |token: &Range<usize>| plain.as_bytes()[token.start..].iter().take(token.len() + 2).any(u8::is_ascii_digit);
+    for token in text.tokens().filter(is_near_digits) {
         for (scheme, context) in &schemes {
             let mut shapes = scheme.distinctive.iter().chain(scheme.common).enumerate();
             let fit = shapes.find_map(|(index, shape)| Some((index, shape::fit(shape, plain.as_bytes(), &token)?)));
