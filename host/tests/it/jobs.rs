@@ -3,7 +3,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use postern::jobs::{Runner, Turns};
 use postern_store::{
-    Id, TenantDb, Time,
+    TenantDb, Time,
     jobs::{self, LEASE, Lease, MAX_ATTEMPTS, Priority},
     sql,
 };

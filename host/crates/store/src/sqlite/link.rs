@@ -84,7 +84,7 @@ impl Link {
         bind(&mut prepared, &statement.values)?;
         let (mut rows, mut names) = (prepared.raw_query(), None::<Arc<[String]>>);
         while let Some(row) = rows.next()? {
-            let names = names.get_or_insert_with(|| row.as_ref().column_names().into_iter().map(From::from).collect());
+            let names = names.get_or_insert_with(|| row.as_ref().column_names().map(From::from).collect());
             let values = (0..names.len()).map(|index| datum(row.get_ref(index)?)).collect::<Result<_>>()?;
             take(Fetched { names: names.clone(), values })?;
         }
