@@ -82,7 +82,7 @@ pub fn main() -> ExitCode {
         // Before anything else: a worker gets no runtime, no settings and no database.
         worker::run(&arguments.next().unwrap_or_default().to_string_lossy()).map(|()| ExitCode::SUCCESS)
     } else {
-        config_file::apply(&Cli::command()).and_then(|()| run(Cli::parse()))
+        config_file::apply(&Cli::command()).and_then(|()| runtime()?.block_on(run(Cli::parse())))
     };
     outcome.unwrap_or_else(|error| {
         // `postern scan … | head` is no failure.
@@ -94,7 +94,13 @@ pub fn main() -> ExitCode {
     })
 }
 
-#[tokio::main]
+/// Tasks run SQLite's statements, and so can take long. Sockets are polled between them more often than usual, or
+/// sandbox workers would wait with their answers.
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    let knob = std::env::var("K_EVENT").ok().and_then(|v| v.parse().ok()).unwrap_or(3);
+    tokio::runtime::Builder::new_multi_thread().enable_all().event_interval(knob).build()
+}
+
 async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode> {
     log.start();
     let is_complete = match command {

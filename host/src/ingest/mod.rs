@@ -78,7 +78,7 @@ async fn store_from(
     let blob = blobs::stage(&db, bytes.clone()).await?;
     let provider_id = match arrival.subject {
         // The same bytes in a second SMTP transaction have to be delivered too.
-        Subject::Email(_) if inline.is_some() => format!("{}/{}", blob.sha256, Id::generate()),
+        Subject::Email(_) if inline.is_some() => Id::generate().to_string(),
         Subject::Email(_) => blob.sha256.clone(),
         // A file's name can change its verdict, so it is part of what the file is.
         Subject::File(file) => format!("{}/{}", blob.sha256, file.name),

@@ -16,7 +16,7 @@ const CACHED_STATEMENTS: usize = 400;
 /// A negative size is in KiB. `auto_vacuum` can be chosen only while the file is empty.
 const WRITER_SETTINGS: &str = "
     PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-    PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 4000";
+    PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 64000000";
 
 pub struct Link {
     pub connection: Connection,

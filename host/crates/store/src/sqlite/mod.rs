@@ -1,5 +1,6 @@
 //! SQLite: one writer, and a pool of readers.
 
+mod checkpoints;
 mod link;
 mod loan;
 mod pace;

@@ -13,6 +13,7 @@ use tokio::{
 
 use super::{
     BUSY_TIMEOUT, Loan,
+    checkpoints::Checkpoints,
     link::Link,
     loan::{Committed, Owner},
 };
@@ -36,9 +37,10 @@ pub(crate) struct Writer(mpsc::UnboundedSender<Request>);
 
 impl Writer {
     pub async fn start(path: PathBuf) -> Result<Self> {
+        let checkpoints = Checkpoints::of(path.clone());
         let link = spawn_blocking(move || Link::writer(&path)).await.map_err(|_| Error::Closed)??;
         let (sender, requests) = mpsc::unbounded_channel();
-        tokio::spawn(serve(link, requests));
+        tokio::spawn(serve(link, checkpoints, requests));
         Ok(Self(sender))
     }
 
@@ -55,7 +57,7 @@ impl Writer {
     }
 }
 
-async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
+async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Requests) -> Option<()> {
     let (mut next, mut streak, mut had_company) = (None, Instant::now(), false);
     loop {
         let idle_since = Instant::now();
@@ -68,7 +70,13 @@ async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
         }
         let first = match first {
             Request::Turn(borrower) => borrower,
-            Request::Close(_closed) => return spawn_blocking(|| drop(link)).await.ok(),
+            Request::Close(_closed) => {
+                let close = || {
+                    checkpoints.end();
+                    drop(link);
+                };
+                return spawn_blocking(close).await.ok();
+            }
         };
         if let Err(error) = lock(&mut link).await {
             let _ = first.send(Err(error));
@@ -80,7 +88,7 @@ async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
         let outcome = loop {
             let outcome;
             (link, outcome) = lend(link, borrower, &mut members).await?;
-            if outcome.is_err() || started.elapsed() > MAX_GROUP_AGE.min(*AGE) {
+            if outcome.is_err() || started.elapsed() > *AGE {
                 break outcome;
             }
             match next_request(&mut requests, started + patience).await {
@@ -92,9 +100,16 @@ async fn serve(mut link: Link, mut requests: Requests) -> Option<()> {
             }
         };
         had_company = members.len() >= *COMPANY;
-        link = spawn_blocking(move || settle(link, members, outcome)).await.ok()?;
+        let finish = move || {
+            settle(&link, members, outcome);
+            if let Err(error) = checkpoints.tend(&link) {
+                tracing::warn!("cannot copy SQLite's log into the database: {error}");
+            }
+            (link, checkpoints)
+        };
+        (link, checkpoints) = spawn_blocking(finish).await.ok()?;
         if streak.elapsed() > MAX_STREAK {
-            sleep(PAUSE).await;
+            sleep(*PAUSING).await;
             streak = Instant::now();
         }
     }
@@ -105,6 +120,8 @@ fn knob(name: &str, default: u64) -> u64 {
 }
 static LINGER: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_LINGER", 0)));
 static AGE: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_AGE", 25)));
+pub static DUE: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| knob("K_DUE", 4000));
+static PAUSING: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_PAUSE", 5)));
 static COMPANY: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_COMPANY", 3) as usize);
 
 async fn next_request(requests: &mut Requests, until: Instant) -> Option<Request> {
@@ -149,7 +166,7 @@ async fn lend(
     Some((link, outcome))
 }
 
-fn settle(link: Link, members: Vec<Committed>, outcome: Result<()>) -> Link {
+fn settle(link: &Link, members: Vec<Committed>, outcome: Result<()>) {
     let outcome = outcome.and_then(|()| link.command("COMMIT")).map_err(|error| error.to_string());
     if outcome.is_err() {
         let _ = link.command("ROLLBACK");
@@ -157,5 +174,4 @@ fn settle(link: Link, members: Vec<Committed>, outcome: Result<()>) -> Link {
     for member in members {
         let _ = member.send(outcome.clone().map_err(Error::Commit));
     }
-    link
 }

@@ -1,0 +1,52 @@
+//! Copies the log into the database on a thread of its own, since that takes longer than many commits.
+
+use std::{
+    path::PathBuf,
+    thread::{self, JoinHandle},
+};
+
+use super::link::Link;
+use crate::Result;
+
+const DUE_PAGES: i64 = 4000;
+/// SQLite syncs the database only after a pass during which nothing was committed, and later passes are short.
+const PASSES: usize = 3;
+const PASS: &str = "PRAGMA wal_checkpoint(PASSIVE)";
+
+pub struct Checkpoints {
+    path: PathBuf,
+    resting: Option<Link>,
+    running: Option<JoinHandle<Result<Link>>>,
+}
+
+impl Checkpoints {
+    pub fn of(path: PathBuf) -> Self {
+        Self { path, resting: None, running: None }
+    }
+
+    /// Call between the writer's transactions. It blocks.
+    pub fn tend(&mut self, writer: &Link) -> Result<()> {
+        if let Some(Ok(ended)) = self.running.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
+            self.resting = Some(ended?);
+            // The log starts over only once all of it is copied, so the writer copies what it has added meanwhile.
+            writer.script(PASS)?;
+        } else if self.running.is_none() && pages_to_copy(writer)? >= *super::writer::DUE as i64 + DUE_PAGES * 0 {
+            let (resting, path) = (self.resting.take(), self.path.clone());
+            self.running = Some(thread::spawn(move || {
+                let link = resting.map_or_else(|| Link::writer(&path), Ok)?;
+                (0..PASSES).try_for_each(|_| link.script(PASS)).map(|()| link)
+            }));
+        }
+        Ok(())
+    }
+
+    /// Blocks until its connection is closed.
+    pub fn end(self) {
+        drop(self.running.map(JoinHandle::join));
+    }
+}
+
+fn pages_to_copy(link: &Link) -> Result<i64> {
+    let uncopied = |row: &rusqlite::Row| Ok(row.get::<_, i64>(1)? - row.get::<_, i64>(2)?);
+    Ok(link.connection.prepare_cached("PRAGMA wal_checkpoint(NOOP)")?.query_row([], uncopied)?)
+}
