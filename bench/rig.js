@@ -21,6 +21,7 @@ export class Rig {
     const messages = readdirSync(staged).map((name) => readFileSync(join(staged, name)));
     return Object.assign(new Rig(), {
       postern,
+      staged,
       messages,
       wires: messages.map(onTheWire),
       traffic: await Traffic.start(),

@@ -23,7 +23,7 @@ const NETWORK_MODULES = [
 ];
 
 function configure(folder, socket, nameServer) {
-  const compiled = join(import.meta.dirname, '../build/bench/rspamd-cache');
+  const compiled = join(folder, 'compiled');
   const overrides = {
     ...Object.fromEntries(NETWORK_MODULES.map((name) => [`${name}.conf`, 'enabled = false;'])),
     'options.inc': `hs_cache_dir = "${compiled}"; disable_monitoring = true; dns { nameserver = ["${nameServer}"]; }`,

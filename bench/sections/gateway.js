@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { performance } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 
 import { CREDIT } from '../corpus.js';
@@ -25,6 +26,8 @@ export async function gateway(setting) {
   const peer = await rspamdRate(join(folder, 'rspamd'), rig.messages);
   figure('Rspamd, scanning only', `${peer.toFixed(0)} a second`);
 
+  await scanOnly(rig, peer);
+
   const token = await rig.growTo(1);
   await withServer(postern, token, async (server) => {
     const rate = await flood(rig, server, 'One tenant', { peer, times: 3 });
@@ -42,6 +45,15 @@ export async function gateway(setting) {
     await flood(rig, server, `${MANY_TENANTS} tenants at random`, { peer, times: 1 });
     await idle(server);
   });
+}
+
+async function scanOnly({ postern, staged }, peer) {
+  await postern.createTenant();
+  // The first run compiles the plugins.
+  await postern.scan(staged);
+  const started = performance.now();
+  const rate = (1000 * (await postern.scan(staged)).length) / (performance.now() - started);
+  figure('postern scan, which also stores nothing', `${rate.toFixed(0)} a second, ${(rate / peer).toFixed(2)} times`);
 }
 
 async function flood(rig, server, name, { peer, times }) {

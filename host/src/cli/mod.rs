@@ -97,8 +97,7 @@ pub fn main() -> ExitCode {
 /// Tasks run SQLite's statements, and so can take long. Sockets are polled between them more often than usual, or
 /// sandbox workers would wait with their answers.
 fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
-    let knob = std::env::var("K_EVENT").ok().and_then(|v| v.parse().ok()).unwrap_or(3);
-    tokio::runtime::Builder::new_multi_thread().enable_all().event_interval(knob).build()
+    tokio::runtime::Builder::new_multi_thread().enable_all().event_interval(3).build()
 }
 
 async fn run(Cli { command, log, options, .. }: Cli) -> anyhow::Result<ExitCode> {

@@ -8,7 +8,7 @@ use std::{
 use super::link::Link;
 use crate::Result;
 
-const DUE_PAGES: i64 = 4000;
+const DUE_PAGES: i64 = 8000;
 /// SQLite syncs the database only after a pass during which nothing was committed, and later passes are short.
 const PASSES: usize = 3;
 const PASS: &str = "PRAGMA wal_checkpoint(PASSIVE)";
@@ -30,7 +30,7 @@ impl Checkpoints {
             self.resting = Some(ended?);
             // The log starts over only once all of it is copied, so the writer copies what it has added meanwhile.
             writer.script(PASS)?;
-        } else if self.running.is_none() && pages_to_copy(writer)? >= *super::writer::DUE as i64 + DUE_PAGES * 0 {
+        } else if self.running.is_none() && pages_to_copy(writer)? >= DUE_PAGES {
             let (resting, path) = (self.resting.take(), self.path.clone());
             self.running = Some(thread::spawn(move || {
                 let link = resting.map_or_else(|| Link::writer(&path), Ok)?;

@@ -8,7 +8,7 @@ use std::{path::PathBuf, time::Duration};
 use tokio::{
     sync::{mpsc, oneshot},
     task::spawn_blocking,
-    time::{Instant, sleep, timeout_at},
+    time::{Instant, sleep},
 };
 
 use super::{
@@ -22,7 +22,7 @@ use crate::{Error, Result};
 const MAX_GROUP_AGE: Duration = Duration::from_millis(25);
 /// After this long without a break, the writer pauses: SQLite's lock is not fair to other processes.
 const MAX_STREAK: Duration = Duration::from_millis(500);
-const PAUSE: Duration = Duration::from_millis(20);
+const PAUSE: Duration = Duration::from_millis(5);
 const LOCK_POLL: Duration = Duration::from_millis(2);
 
 type Requests = mpsc::UnboundedReceiver<Request>;
@@ -58,7 +58,7 @@ impl Writer {
 }
 
 async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Requests) -> Option<()> {
-    let (mut next, mut streak, mut had_company) = (None, Instant::now(), false);
+    let (mut next, mut streak) = (None, Instant::now());
     loop {
         let idle_since = Instant::now();
         let first = match next.take() {
@@ -84,14 +84,13 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
         }
 
         let (started, mut members, mut borrower) = (Instant::now(), Vec::new(), first);
-        let patience = if had_company { *LINGER } else { Duration::ZERO };
         let outcome = loop {
             let outcome;
             (link, outcome) = lend(link, borrower, &mut members).await?;
-            if outcome.is_err() || started.elapsed() > *AGE {
+            if outcome.is_err() || started.elapsed() > MAX_GROUP_AGE {
                 break outcome;
             }
-            match next_request(&mut requests, started + patience).await {
+            match requests.try_recv().ok() {
                 Some(Request::Turn(another)) => borrower = another,
                 other => {
                     next = other;
@@ -99,7 +98,6 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
                 }
             }
         };
-        had_company = members.len() >= *COMPANY;
         let finish = move || {
             settle(&link, members, outcome);
             if let Err(error) = checkpoints.tend(&link) {
@@ -109,25 +107,9 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
         };
         (link, checkpoints) = spawn_blocking(finish).await.ok()?;
         if streak.elapsed() > MAX_STREAK {
-            sleep(*PAUSING).await;
+            sleep(PAUSE).await;
             streak = Instant::now();
         }
-    }
-}
-
-fn knob(name: &str, default: u64) -> u64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-static LINGER: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_LINGER", 0)));
-static AGE: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_AGE", 25)));
-pub static DUE: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| knob("K_DUE", 4000));
-static PAUSING: std::sync::LazyLock<Duration> = std::sync::LazyLock::new(|| Duration::from_millis(knob("K_PAUSE", 5)));
-static COMPANY: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| knob("K_COMPANY", 3) as usize);
-
-async fn next_request(requests: &mut Requests, until: Instant) -> Option<Request> {
-    match requests.try_recv() {
-        Err(_) if Instant::now() < until => timeout_at(until, requests.recv()).await.ok().flatten(),
-        waiting => waiting.ok(),
     }
 }
 
