@@ -141,7 +141,7 @@ pub async fn delete(node: &Node, actor: &Actor, tenant: &TenantSummary, is_force
 }
 
 async fn delete_rows(node: &Node, actor: &Actor, tenant: &TenantSummary, is_forced: bool) -> Result<()> {
-    let mut tx = node.store.deployment().begin().await?;
+    let mut tx = node.store.deployment().begin_large().await?;
     // Changing a key takes the one lock on PostgreSQL that keeps new mail from arriving between the count and the end.
     tx.execute(sql!("UPDATE tenants SET name_fold = '/' || name_fold WHERE id = $1", tenant.id)).await?;
     crate::msp::refuse_with_customers(&mut tx, tenant.id).await?;

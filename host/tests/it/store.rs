@@ -35,6 +35,24 @@ on_both_databases! {
         assert_eq!(keys, (0..60).filter(|number| number % 3 != 0).map(|number| format!("{number:02}")).collect::<Vec<_>>());
     }
 
+    async fn a_transaction_can_change_and_undo_many_megabytes(app: TestApp) {
+        let (db, value) = (&app.acme.db, |digit: &str| digit.repeat(2000));
+        let mut tx = db.begin().await.unwrap();
+        for key in 0..2000 {
+            let text = "INSERT INTO app_state (tenant_id, app_id, key, value) VALUES ($tenant, 'a', $1, $2)";
+            tx.execute(sql!(text, key.to_string(), value("1"))).await.unwrap();
+        }
+        tx.commit().await.unwrap();
+        for is_large in [false, true] {
+            let mut tx = if is_large { db.begin_large() } else { db.begin() }.await.unwrap();
+            let change = sql!("UPDATE app_state SET value = $1 WHERE tenant_id = $tenant", value("2"));
+            assert_eq!(tx.execute(change).await.unwrap(), 2000);
+            drop(tx);
+            let values = sql!("SELECT DISTINCT value FROM app_state WHERE tenant_id = $tenant");
+            assert_eq!(db.column::<String>(values).await.unwrap(), [value("1")]);
+        }
+    }
+
     async fn what_a_committed_transaction_saw_is_visible_to_readers(app: TestApp) {
         let db = &app.acme.db;
         let add_once = async |key: usize| {

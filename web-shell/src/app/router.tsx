@@ -1,6 +1,5 @@
 import { createBrowserRouter, Outlet, ScrollRestoration, type RouteObject } from 'react-router';
 import { RequireSession } from '../auth/RequireSession';
-import { Frame } from '../layout/Frame';
 import { MSP_SCREENS } from '../msp/screens';
 import { BrandProvider } from './brand';
 import { Crash } from './Crash';
@@ -69,7 +68,12 @@ export const router = createBrowserRouter([
       lazy({ path: 'shared/:link', load: () => import('../shared/SharedPage') }),
       {
         element: <RequireSession />,
-        children: [{ element: <Frame />, children: [{ errorElement: <Crash />, children: framed }] }],
+        children: [
+          {
+            lazy: async () => ({ Component: (await import('../layout/Frame')).Frame }),
+            children: [{ errorElement: <Crash />, children: framed }],
+          },
+        ],
       },
     ],
   },

@@ -10,7 +10,7 @@ use sqlx::{AssertSqlSafe, PgPool};
 
 use crate::{
     Dialect, Error, Fetched, Result, Statement, postgres,
-    sqlite::{Loan, Readers, Writer},
+    sqlite::{Loan, Readers, Size, Writer},
 };
 
 pub const SQLITE_FILE: &str = "postern.db";
@@ -45,13 +45,13 @@ impl Backend {
     pub async fn read(&self, tenant: i64) -> Result<Connection> {
         match self {
             Self::Sqlite { readers, .. } => Ok(Connection::Sqlite { loan: readers.lend().await?, is_writer: false }),
-            Self::Postgres(_) => self.write(tenant).await,
+            Self::Postgres(_) => self.write(Size::Usual, tenant).await,
         }
     }
 
-    pub async fn write(&self, tenant: i64) -> Result<Connection> {
+    pub async fn write(&self, size: Size, tenant: i64) -> Result<Connection> {
         Ok(match self {
-            Self::Sqlite { writer, .. } => Connection::Sqlite { loan: writer.turn().await?, is_writer: true },
+            Self::Sqlite { writer, .. } => Connection::Sqlite { loan: writer.turn(size).await?, is_writer: true },
             Self::Postgres(pool) => Connection::Postgres(postgres::begin(pool.clone(), tenant).await?),
         })
     }

@@ -10,6 +10,7 @@ use crate::{
     job_news::News,
     rows::{self, Fetched, Reading, Row},
     search,
+    sqlite::Size,
 };
 
 pub trait Scope: Copy + Send + Sync + 'static {
@@ -101,8 +102,17 @@ impl<S: Scope> Db<S> {
     }
 
     pub fn begin(&self) -> BoxFuture<'_, Result<Tx<S>>> {
+        self.begin_of(Size::Usual)
+    }
+
+    /// For a transaction that may change more than would fit in memory.
+    pub fn begin_large(&self) -> BoxFuture<'_, Result<Tx<S>>> {
+        self.begin_of(Size::Large)
+    }
+
+    fn begin_of(&self, size: Size) -> BoxFuture<'_, Result<Tx<S>>> {
         Box::pin(async move {
-            let connection = self.store.backend.write(row_security_id(self.scope)).await?;
+            let connection = self.store.backend.write(size, row_security_id(self.scope)).await?;
             Ok(Tx { connection, news: News::for_board_of(&self.store), dialect: self.dialect(), scope: self.scope })
         })
     }

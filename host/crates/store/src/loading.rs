@@ -30,7 +30,7 @@ pub struct Loading {
 impl Loading {
     /// Keeps every other writer out until it ends.
     pub async fn begin(store: &Store) -> Result<(Self, Vec<Table>)> {
-        let mut tx = store.deployment().begin().await?;
+        let mut tx = store.deployment().begin_large().await?;
         let tables = tables::read(&mut tx, store.dialect()).await?;
         let (mut prologue, mut epilogue) = (String::new(), String::new());
         if store.dialect() == Dialect::Sqlite {

@@ -25,7 +25,7 @@ const MIGRATIONS: &[Migration] = &[migration!(
 
 pub(crate) async fn run(store: &Store) -> Result<()> {
     let dialect = store.dialect();
-    let mut tx = store.deployment().begin().await?;
+    let mut tx = store.deployment().begin_large().await?;
     if let Some(lock) = dialect.migration_lock() {
         tx.execute(sql!(lock)).await?;
     }

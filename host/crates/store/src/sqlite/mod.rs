@@ -7,6 +7,10 @@ mod pace;
 mod readers;
 mod writer;
 
-pub(crate) use self::{loan::Loan, readers::Readers, writer::Writer};
+pub(crate) use self::{
+    loan::Loan,
+    readers::Readers,
+    writer::{Size, Writer},
+};
 
 const BUSY_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(60);

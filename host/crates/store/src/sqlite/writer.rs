@@ -28,8 +28,15 @@ const LOCK_POLL: Duration = Duration::from_millis(2);
 type Requests = mpsc::UnboundedReceiver<Request>;
 
 enum Request {
-    Turn(oneshot::Sender<Result<Loan>>),
+    Turn(oneshot::Sender<Result<Loan>>, Size),
     Close(oneshot::Sender<()>),
+}
+
+/// A savepoint keeps a copy of every page that it changes: in memory for the usual transaction, or in a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Size {
+    Usual,
+    Large,
 }
 
 #[derive(Clone)]
@@ -44,9 +51,9 @@ impl Writer {
         Ok(Self(sender))
     }
 
-    pub async fn turn(&self) -> Result<Loan> {
+    pub async fn turn(&self, size: Size) -> Result<Loan> {
         let (sender, turn) = oneshot::channel();
-        self.0.send(Request::Turn(sender)).map_err(|_| Error::Closed)?;
+        self.0.send(Request::Turn(sender, size)).map_err(|_| Error::Closed)?;
         turn.await.map_err(|_| Error::Closed)?
     }
 
@@ -58,7 +65,7 @@ impl Writer {
 }
 
 async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Requests) -> Option<()> {
-    let (mut next, mut streak) = (None, Instant::now());
+    let (mut next, mut streak, mut prepared_for) = (None, Instant::now(), None);
     loop {
         let idle_since = Instant::now();
         let first = match next.take() {
@@ -68,8 +75,8 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
         if idle_since.elapsed() > PAUSE {
             streak = Instant::now();
         }
-        let first = match first {
-            Request::Turn(borrower) => borrower,
+        let (first, size) = match first {
+            Request::Turn(borrower, size) => (borrower, size),
             Request::Close(_closed) => {
                 let close = || {
                     checkpoints.end();
@@ -78,6 +85,10 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
                 return spawn_blocking(close).await.ok();
             }
         };
+        if prepared_for != Some(size) {
+            let setting = if size == Size::Large { "PRAGMA temp_store = FILE" } else { "PRAGMA temp_store = MEMORY" };
+            prepared_for = link.script(setting).ok().map(|()| size);
+        }
         if let Err(error) = lock(&mut link).await {
             let _ = first.send(Err(error));
             continue;
@@ -91,7 +102,7 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
                 break outcome;
             }
             match requests.try_recv().ok() {
-                Some(Request::Turn(another)) => borrower = another,
+                Some(Request::Turn(another, Size::Usual)) => borrower = another,
                 other => {
                     next = other;
                     break outcome;
