@@ -1,4 +1,4 @@
-//! While live mail is arriving, backfills keep to half of the cores, so that it never queues behind them.
+//! While live mail is arriving, backfills keep to half of the cores and rest after each step, so that it seldom waits.
 //!
 //! Processes on one data folder share those cores, and tell each other through the time of a file there.
 
@@ -13,7 +13,9 @@ use postern_store::jobs::Priority;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 const SIGN_FILE: &str = "live-mail";
-const QUIET_AFTER: Duration = Duration::from_secs(10);
+const QUIET_AFTER: Duration = Duration::from_secs(5);
+/// Several times as long as a step holds the database's lock.
+const REST: Duration = Duration::from_millis(20);
 /// The file is read at most this often, and written likewise.
 const SIGN_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -43,9 +45,18 @@ impl LiveMail {
         if priority == Priority::Live {
             self.announce();
         } else if self.is_arriving() {
-            return self.storing.acquire().await.ok();
+            let turn = self.storing.acquire().await.ok();
+            self.rest().await;
+            return turn;
         }
         None
+    }
+
+    /// For a backfill, between two steps.
+    pub async fn rest(&self) {
+        if self.is_arriving() {
+            tokio::time::sleep(REST).await;
+        }
     }
 
     /// How many jobs of backfills may run at once.

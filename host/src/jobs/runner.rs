@@ -103,7 +103,13 @@ impl State {
                 self.turns.waiting.remove(&queue);
             }
             for lease in leases {
-                let task = self.tasks.spawn(attempt(self.node.clone(), store.tenant(queue.1), lease));
+                let (node, db) = (self.node.clone(), store.tenant(queue.1));
+                let task = self.tasks.spawn(async move {
+                    attempt(node.clone(), db, lease).await;
+                    if queue.0 == Priority::Backfill {
+                        node.live_mail.rest().await;
+                    }
+                });
                 self.running.insert(task.id(), (queue, Instant::now()));
             }
         }
