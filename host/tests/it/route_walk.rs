@@ -93,6 +93,7 @@ impl Fixtures {
             ("shadow-apps", crate::dashboards::plant_shadow_app(acme, MARK).await),
             ("blocks", crate::console::plant_shared_block(app, MARK).await),
             ("members", members["members"][0]["id"].clone()),
+            ("technicians", members["members"][0]["id"].clone()),
             ("invitations", members["invitations"][0]["id"].clone()),
             ("tokens", acme.post("/tokens", json!({ "name": MARK, "role_id": "analyst" })).await.ok()["id"].clone()),
             ("directory", acme.post("/directory", json!({ "name": MARK, "email": address })).await.ok()["id"].clone()),
