@@ -14,6 +14,8 @@ export default {
     assetModuleFilename: 'assets/[name].[contenthash][ext]',
     clean: true,
   },
+  // Shorter ids, for a smaller first load.
+  optimization: { moduleIds: 'size', chunkIds: 'size', mangleExports: 'size' },
   plugins: [
     new HtmlPlugin({ template: 'src/index.html', chunks: ['main'], minify: false }),
     new HtmlPlugin({

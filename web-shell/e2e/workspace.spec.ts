@@ -170,7 +170,7 @@ test('a user’s profile has their files, logins and groups, and revokes their s
   await open('settings/directory?q=marchand');
   await follow(page, 'Chloé Marchand');
   await region(page, 'Accounts').getByRole('link', { name: 'Sample workspace' }).click();
-  await page.getByRole('button', { name: 'Test' }).click();
+  await page.getByRole('button', { name: 'Test', exact: true }).click();
   await expect(page.getByText(/The test passed.* 1 of whom/)).toBeVisible();
 });
 
