@@ -12,7 +12,7 @@ export const atMost = (limit, unit = '%') => ({ text: `at most ${limit}${unit}`,
 
 export function figure(label, shown, { value, target, peer } = {}) {
   const notes = [target && `target ${target.text}: ${target.met(value) ? 'met' : 'MISSED'}`, peer].filter(Boolean);
-  print(`  ${label.padEnd(52)}${String(shown).padEnd(24)}${notes.join('; ')}`.trimEnd());
+  print(`  ${label.padEnd(52)}${String(shown).padEnd(23)} ${notes.join('; ')}`.trimEnd());
 }
 
 /** The share of the reports that have one of the verdicts. */

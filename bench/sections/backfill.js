@@ -34,7 +34,7 @@ export async function backfill(setting) {
 
     for (const [index, rate] of rates.entries()) {
       const value = beside[index] / alone[index];
-      const shown = `${beside[index].toFixed(1)} ms against ${alone[index].toFixed(1)}, ${value.toFixed(2)} times `;
+      const shown = `${beside[index].toFixed(1)} ms against ${alone[index].toFixed(1)}, ${value.toFixed(2)} times`;
       figure(`Median delay at ${rate} messages a second`, shown, { value, target: atMost(2, ' times') });
     }
     figure('Imported', `${emails}, at ${((1000 * emails) / (ended - started)).toFixed(0)} a second`);
