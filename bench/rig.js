@@ -1,6 +1,6 @@
 // What the gateway's sections share: the corpus as SMTP traffic, and tenants that pass it on.
 
-import { randomInt } from 'node:crypto';
+import { hash, randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -18,7 +18,9 @@ export class Rig {
   static async start({ postern, folder, options }) {
     const { ham, spam } = loadCorpus(options.corpus);
     const staged = stage([...ham, ...spam], join(folder, 'mail'));
-    const messages = readdirSync(staged).map((name) => readFileSync(join(staged, name)));
+    // The corpus has its largest messages in one run, which would turn a steady rate into a burst.
+    const names = readdirSync(staged).toSorted((a, b) => hash('sha1', a).localeCompare(hash('sha1', b)));
+    const messages = names.map((name) => readFileSync(join(staged, name)));
     return Object.assign(new Rig(), {
       postern,
       staged,

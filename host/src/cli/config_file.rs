@@ -21,7 +21,7 @@ pub fn apply(command: &Command) -> anyhow::Result<()> {
     let Some(path) = named_file() else { return Ok(()) };
     let variables = read(&path, command).with_context(|| format!("the configuration file {}", path.display()))?;
     for (name, value) in variables.into_iter().filter(|(name, _)| env::var_os(name).is_none()) {
-        // SAFETY: the process has one thread.
+        // SAFETY: the runtime has not started, and the only other thread is asleep.
         #[allow(unsafe_code)]
         unsafe {
             env::set_var(name, value);
