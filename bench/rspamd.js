@@ -41,6 +41,8 @@ async function scanAll(socketPath, messages) {
     for (const message of waiting) {
       const headers = { 'content-length': Buffer.byteLength(message) };
       const sent = request({ socketPath, agent, headers, method: 'POST', path: '/checkv2' }).end(message);
+      // Rspamd may close as soon as it has answered, before the request's last, empty write.
+      sent.on('error', () => sent.destroy());
       const answer = await json((await once(sent, 'response'))[0]);
       if (!answer.action) throw new Error(`Rspamd answered ${JSON.stringify(answer)}`);
     }
