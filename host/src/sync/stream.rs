@@ -169,8 +169,10 @@ impl SyncJob {
             let error = match fetch::run(node, db, &mut session, wanted).await? {
                 Ok(list) => {
                     let changes = Changes { stream, list, read_at, is_backfill: waiting.is_backfill };
-                    let Err(fault) = self.store_fetched(node, db, &mut session, waiting, changes).await else {
-                        continue;
+                    let fault = match self.store_fetched(node, db, &mut session, waiting, changes).await {
+                        Ok(true) => continue,
+                        Ok(false) => break,
+                        Err(fault) => fault,
                     };
                     tracing::warn!("cannot store what was fetched for {}: {fault}", self.connection);
                     CallError::Reported(postern_plugin_sdk::Error::failed("it could not be stored"))
@@ -199,6 +201,7 @@ impl SyncJob {
         Ok(tx)
     }
 
+    /// Gives false if the chain has ended: its successor is fetching the same hints.
     async fn store_fetched(
         &self,
         node: &Node,
@@ -206,17 +209,20 @@ impl SyncJob {
         session: &mut Session,
         waiting: &Waiting,
         changes: Changes<'_>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let remainder = changes.store_contents(node, session).await?;
         let mut tx = db.begin().await?;
         let text = "UPDATE streams SET synced_items = synced_items + $4, last_change_at = COALESCE($5, last_change_at)
                     WHERE tenant_id = $tenant AND connection_id = $1 AND id = $2 AND chain = $3";
         let life = remainder.shows_life().then(Time::now);
-        if tx.execute(sql!(text, self.connection, self.stream, self.chain, remainder.item_count(), life)).await? > 0 {
+        let counting = sql!(text, self.connection, self.stream, self.chain, remainder.item_count(), life);
+        let is_current = tx.execute(counting).await? > 0;
+        if is_current {
             waiting.remove(&mut tx).await?;
             remainder.write(&mut tx, session).await?;
         }
-        Ok(tx.commit().await?)
+        tx.commit().await?;
+        Ok(is_current)
     }
 
     /// For its next page or its next hint, whichever is due first, unless the chain has ended.

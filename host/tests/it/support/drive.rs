@@ -132,8 +132,10 @@ impl Drive {
         self.world.lock().unwrap()
     }
 
+    /// Waits for the first sync, which would otherwise race with what the test reports next.
     pub async fn connect(&self, tenant: &TestTenant) {
         tenant.enable("mirror", json!({ "values": { "service": self.url } })).await.ok();
+        tenant.caught_up().await;
     }
 
     pub fn report(&self, change: Value) {
@@ -185,10 +187,18 @@ impl Drive {
 impl TestTenant {
     /// Syncs the mirror now, and waits until all is scanned and acted on. Gives the connection.
     pub async fn catch_up(&self) -> Value {
-        let connection = async || self.get("/apps/mirror").await.ok()["connections"][0].clone();
-        self.post(&format!("/connections/{}/sync", connection().await["id"].as_str().unwrap()), json!({})).await.ok();
+        let id = self.mirror_connection().await["id"].as_str().unwrap().to_owned();
+        self.post(&format!("/connections/{id}/sync"), json!({})).await.ok();
+        self.caught_up().await
+    }
+
+    async fn mirror_connection(&self) -> Value {
+        self.get("/apps/mirror").await.ok()["connections"][0].clone()
+    }
+
+    async fn caught_up(&self) -> Value {
         eventually("it has caught up", async || {
-            let status = connection().await;
+            let status = self.mirror_connection().await;
             (status["is_caught_up"] == true && self.get("/work").await.ok()["waiting"] == 0).then_some(status)
         })
         .await
