@@ -79,11 +79,13 @@ impl Walk<'_> {
                 view.opened.push(opened);
                 attachments.push(attachment);
             }
-            if view.links.len() > MAX_LINKS {
+            let link_bytes: usize =
+                view.links.iter().map(|link| link.written_as.as_ref().unwrap_or(&link.url).len()).sum();
+            if view.links.len() > MAX_LINKS || link_bytes > postern_mail::links::MAX_BYTES {
                 view.links.truncate(MAX_LINKS);
                 scanned.results.push(ScanResult::from_host(
                     Status::TooLarge,
-                    format!("Only its first {MAX_LINKS} links were judged."),
+                    format!("Only its first {} links were judged.", view.links.len()),
                 ));
             }
             self.judge(View::Email(&view), place, &mut scanned).await;

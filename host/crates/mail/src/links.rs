@@ -9,10 +9,12 @@ use postern_plugin_sdk::{Link, LinkSource};
 use crate::Message;
 
 const MAX_TEXT_BYTES: usize = 300;
+/// Of all URLs together. A long `<base>` is repeated in every relative link, so a small message can have far more.
+pub const MAX_BYTES: usize = 16_000_000;
 
-/// Each distinct one once, the HTML's first. Stops after `limit` and one more, so that the caller can tell.
+/// Each distinct one once, the HTML's first. Stops one past `limit` or [`MAX_BYTES`], so that the caller can tell.
 pub fn find(message: &Message, limit: usize) -> Vec<Link> {
-    let mut found = Found { links: Vec::new(), seen: HashSet::new(), limit };
+    let mut found = Found { links: Vec::new(), seen: HashSet::new(), limit, bytes: 0 };
     for html in &message.html {
         found.in_html(html);
     }
@@ -26,14 +28,20 @@ struct Found {
     links: Vec<Link>,
     seen: HashSet<String>,
     limit: usize,
+    bytes: usize,
 }
 
 impl Found {
+    fn is_full(&self) -> bool {
+        self.links.len() > self.limit || self.bytes > MAX_BYTES
+    }
+
     fn add(&mut self, url: &str, text: &str, source: LinkSource) {
         let is_local = url.is_empty()
             || url.starts_with('#')
             || ["mailto:", "tel:", "cid:"].iter().any(|scheme| url.starts_with(scheme));
-        if !is_local && self.links.len() <= self.limit && self.seen.insert(url.to_owned()) {
+        if !is_local && !self.is_full() && self.seen.insert(url.to_owned()) {
+            self.bytes += url.len();
             let text =
                 text[..text.floor_char_boundary(MAX_TEXT_BYTES)].split_whitespace().collect::<Vec<_>>().join(" ");
             self.links.push(Link { url: url.to_owned(), text, source, ..Link::default() });
@@ -50,6 +58,9 @@ impl Found {
         let mut open: Option<(String, String)> = None;
         let mut base: Option<url::Url> = None;
         for Ok(token) in Tokenizer::new(html) {
+            if self.is_full() {
+                return;
+            }
             let is_anchor_edge = match &token {
                 Token::StartTag(tag) => tag.name.as_slice() == b"a",
                 Token::EndTag(tag) => tag.name.as_slice() == b"a",

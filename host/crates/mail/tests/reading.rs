@@ -122,3 +122,12 @@ fn endless_nesting_or_parts_stop_at_a_named_limit() {
     };
     assert_eq!((wide(100), wide(101)), (None, Some("it has more than 100 parts".into())));
 }
+
+#[test]
+fn links_under_a_long_base_stop_one_past_their_bytes() {
+    let anchors = Vec::from_iter((0..200).map(|number| format!("<a href={number}>Tea</a>"))).concat();
+    let page =
+        format!("Content-Type: text/html\n\n<base href='https://tea.example/{}/'>{anchors}", "a".repeat(100_000));
+    let links = postern_mail::links::find(&Message::parse(page.into(), MIME), 5000);
+    assert_eq!(links.len(), postern_mail::links::MAX_BYTES / 100_000);
+}
