@@ -6,15 +6,20 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::{
-    Routes,
+    Routes, State,
     caller::Caller,
     extract::{Json, Query},
-    findings::{LinkRow, read_links},
+    findings::{LinkRow, link_rows},
     profiles::{OfEntity, Rows, rows},
 };
 use crate::{
-    access::roles::Permission::ReadEntities, entities, error::Result, flags::Flags, outbound::allowed::shown,
-    safeguards::clicks::ClickOutcome, scan::Verdict,
+    access::roles::Permission::{ReadContent, ReadEntities},
+    entities,
+    error::Result,
+    flags::Flags,
+    outbound::allowed::shown,
+    safeguards::clicks::ClickOutcome,
+    scan::{self, Verdict},
 };
 
 const MAX_CLICKS: usize = 100_000;
@@ -25,9 +30,10 @@ pub fn routes() -> Routes {
 
 /// An entity's links, with what was found about each, under the flag for troubleshooting
 #[utoipa::path(get, path = "/sql_queries/common/ap_avanan_debug_links", params(OfEntity), responses((status = OK, body = inline(Rows<LinkRow>))))]
-async fn debug_links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<Rows<LinkRow>>> {
+async fn debug_links(caller: Caller, node: State, Query(of): Query<OfEntity>) -> Result<Json<Rows<LinkRow>>> {
     caller.tenant.config.flags.require(Flags::TROUBLESHOOTING)?;
-    read_links(&caller, &of).await.map(rows)
+    let links = scan::links::all(caller.permit(ReadContent)?, &caller.tenant, of.entity_id, node.limits).await?;
+    link_rows(&caller, &of, links).await.map(rows)
 }
 
 #[derive(Serialize, ToSchema, postern_store::Row)]

@@ -1,6 +1,8 @@
 //! The evidence behind a verdict, from several sides.
 
-use postern_plugin_sdk::{Finding, LinkSource};
+use std::collections::HashMap;
+
+use postern_plugin_sdk::{Finding, Link, LinkSource};
 use postern_store::{Id, TenantDb};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -23,6 +25,7 @@ use crate::{
     safeguards::clicks,
     scan::{
         Facts, FindingSchema, Verdict,
+        links::{key, keys_named_by},
         record::{self, StoredResult},
         summary::{self, ToolStatus, ToolSummary},
     },
@@ -187,24 +190,25 @@ struct LinkList {
 /// An entity's links, with what was found about each
 #[utoipa::path(get, path = "/sp_findings/get_sp_link_bulk", params(OfEntity), responses((status = OK, body = LinkList)))]
 async fn links(caller: Caller, Query(of): Query<OfEntity>) -> Result<Json<LinkList>> {
-    Ok(Json(LinkList { links: read_links(&caller, &of).await? }))
+    let kept = Facts::read(caller.permit(ReadContent)?, of.entity_id).await?.links;
+    Ok(Json(LinkList { links: link_rows(&caller, &of, kept).await? }))
 }
 
-pub async fn read_links(caller: &Caller, of: &OfEntity) -> Result<Vec<LinkRow>> {
+/// Puts each link beside its findings, and audits the reading.
+pub async fn link_rows(caller: &Caller, of: &OfEntity, found: Vec<Link>) -> Result<Vec<LinkRow>> {
     let db = caller.permit(ReadContent)?;
-    let findings = placed(current(caller, db, of.entity_id).await?);
-    let rows = Facts::read(db, of.entity_id).await?.links.into_iter().map(|link| {
-        let names_it = |text: &str| text.trim_end_matches('/').eq_ignore_ascii_case(link.url.trim_end_matches('/'));
-        let about = findings
-            .iter()
-            .filter(|placed| placed.finding.evidence.values().filter_map(|value| value.as_str()).any(names_it));
-        LinkRow {
-            findings: about.map(|placed| placed.finding.summary.clone()).collect(),
-            url: link.url,
-            text: link.text,
-            source: link.source,
-            file: link.file,
+    let mut summaries = HashMap::<String, Vec<String>>::new();
+    for PlacedFinding { finding, .. } in placed(current(caller, db, of.entity_id).await?) {
+        for named in keys_named_by(&finding) {
+            summaries.entry(named).or_default().push(finding.summary.clone());
         }
+    }
+    let rows = found.into_iter().map(|link| LinkRow {
+        findings: summaries.get(&key(&link.url)).cloned().unwrap_or_default(),
+        url: link.url,
+        text: link.text,
+        source: link.source,
+        file: link.file,
     });
     let links = rows.collect();
     caller

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 
-const KEPT_ITEMS: usize = 500;
+pub(super) const KEPT_ITEMS: usize = 500;
 const KEPT_URL_BYTES: usize = 2000;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

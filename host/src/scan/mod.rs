@@ -7,6 +7,7 @@ mod input;
 pub mod job;
 pub mod later;
 pub mod learn;
+pub mod links;
 pub mod record;
 mod remote;
 mod result;

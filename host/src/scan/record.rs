@@ -7,7 +7,7 @@ use postern_store::{Id, TenantDb, TenantTx, Time, sql};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Scan, ScanResult, Scanned, Status, Verdict, remote::RemoteScanJob};
+use super::{Scan, ScanResult, Scanned, Status, Verdict, links, remote::RemoteScanJob};
 use crate::{
     access::letters, entities::EntityType, error::Result, exceptions, jobs, plugins, query, tenants::TenantContext,
 };
@@ -70,6 +70,7 @@ async fn store_entity(
     for result in &mut scanned.results {
         letters::hide_tokens(&mut result.findings)?;
     }
+    links::put_named_first(&mut scanned.facts.links, &scanned.results);
     let scan = begin_scan(tx, entity, verdict).await?;
     query::index::replace_scan(tx, entity, scan, &scanned).await?;
     for result in scanned.results {

@@ -3,13 +3,16 @@ import { unwrap } from '../api/client';
 import { useTenantQuery } from '../tenant/context';
 
 const SOURCES: Record<string, string> = { text: 'Plain text', html: 'HTML', document: 'Document', qr_code: 'QR code' };
+/** As many as the server keeps of one entity. */
+const KEPT = 500;
 
 export function Links({ entityId: entity_id }: { entityId: string }) {
   const query = useTenantQuery(['links', entity_id], (api) =>
     unwrap(api.GET('/api/v1/sp_findings/get_sp_link_bulk', { params: { query: { entity_id } } })),
   );
+  const cut = query.data?.links.length === KEPT ? ` No more than ${KEPT} are listed.` : '';
   return (
-    <Section title="Links" description="Shown as text, so that none is opened by accident." flush>
+    <Section title="Links" description={`Shown as text, so that none is opened by accident.${cut}`} flush>
       <QueryBoundary query={query}>
         {({ links }) =>
           links.length === 0 ? (
