@@ -5,6 +5,7 @@ mod support;
 
 mod access;
 mod adapters;
+mod app_store;
 mod brands;
 mod cli;
 mod cluster;
@@ -24,6 +25,7 @@ mod isolation;
 mod items;
 mod jobs;
 mod lifecycle;
+mod link_lists;
 mod logins;
 mod network;
 mod openapi;
