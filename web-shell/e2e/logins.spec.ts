@@ -60,6 +60,7 @@ test('a mapped CSV reaches the map, and a click there leads to its rows', async 
   await expect(page.getByRole('row').filter({ hasText: '192.0.2.1' })).toHaveCount(1);
 
   await page.goBack();
+  await expect(page.getByLabel('Logins', { exact: true })).toContainText('All successful login events');
   await page.getByLabel('Logins', { exact: true }).selectOption('All failed login events');
   await expect(page.getByRole('group', { name: 'Legend' })).toContainText('1 failed');
   await page.getByLabel('Period').selectOption('Last 24 hours');

@@ -60,7 +60,7 @@ async fn get_cache_query(caller: Caller, node: State, Query(wanted): Query<Wante
     heat_map::check_app(&node, db, &caller.tenant, &wanted.module).await?;
     let period = heat_map::period(end(wanted.from, "00:00:00")?, end(wanted.to, "23:59:59.999")?)?;
     let set = Set { app_id: wanted.module, is_failed: wanted.fail.unwrap_or(false), period };
-    node.heat_maps.page(db, set, wanted.page.unwrap_or(0) as usize).await.map(Json)
+    node.heat_maps.page(db, set, wanted.page.unwrap_or(0) as usize, Time::now()).await.map(Json)
 }
 
 /// The apps that have logins or can be given some, and what locates them

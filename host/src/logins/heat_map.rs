@@ -78,8 +78,8 @@ struct Counted {
 pub struct HeatMaps(Cache<(Id, Set), Arc<Counted>, 200>);
 
 impl HeatMaps {
-    pub async fn page(&self, db: &TenantDb, set: Set, page: usize) -> Result<HeatMapPage> {
-        let (revision, now, key) = (super::revision(db).await?, Time::now(), (db.tenant_id(), set.clone()));
+    pub async fn page(&self, db: &TenantDb, set: Set, page: usize, now: Time) -> Result<HeatMapPage> {
+        let (revision, key) = (super::revision(db).await?, (db.tenant_id(), set.clone()));
         let counted = match self.0.get(&key).filter(|kept| kept.revision == revision && kept.at + LIFETIME > now) {
             Some(kept) => kept,
             None => {

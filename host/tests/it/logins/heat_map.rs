@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use postern::logins::heat_map::Set;
 use postern_plugin_sdk::{Change, Party, SignIn, time::DAY};
 use postern_store::Time;
 use serde_json::{Value, json};
@@ -115,4 +116,14 @@ async fn a_page_has_5000_rows() {
         seen.extend(decode(&reply).iter().map(|row| row["lat"].to_string()));
     }
     assert_eq!(seen.len(), 5002);
+}
+
+#[tokio::test]
+async fn a_count_is_kept_for_five_minutes() {
+    let app = TestApp::start(Database::Sqlite).await.without_runner().await;
+    let set = Set { app_id: "import".into(), is_failed: false, period: (i64::MIN, i64::MAX) };
+    for (asked, counted) in [(0, 0), (299_999, 0), (300_000, 300_000)] {
+        let page = app.node.heat_maps.page(&app.acme.db, set.clone(), 0, Time(START + asked)).await.unwrap();
+        assert_eq!(json!(page)["time_stamp"], json!(Time(START + counted)), "after {asked} ms");
+    }
 }
