@@ -87,7 +87,8 @@ impl Operator {
 
     pub fn describe(self) -> impl Iterator<Item = OperatorInfo> {
         let values = ["", " {0}", " {0} and {1}"][self.arity()];
-        let is_for_text = !matches!(self, Self::WithinLast | Self::GreaterThan | Self::LessThan | Self::Between);
+        let is_for_text =
+            !matches!(self, Self::WithinLast | Self::GreaterThan | Self::LessThan | Self::Between | Self::IsEmpty);
         self.ids().into_iter().zip(self.labels()).map(move |(id, label)| OperatorInfo {
             is_negation: id.starts_with(NEGATION),
             id,

@@ -1,4 +1,5 @@
 mod catalogue;
+mod config;
 mod model;
 mod property;
 mod refusals;

@@ -125,3 +125,21 @@ async fn definitions_travel_between_tenants_and_failures_are_named() {
     import(&app.globex, vec![b' '; 2_100_000]).await.refused(413, "too_large");
     assert_eq!(listed(&app.globex, "", "label").await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_severity_is_taken_by_level_name_or_query_value() {
+    let app = TestApp::start(Database::Sqlite).await;
+    for (level, name, value) in [
+        (1, "VeryLow", "verylow"),
+        (2, "Low", "low"),
+        (3, "Medium", "medium"),
+        (4, "High", "high"),
+        (5, "Critical", "veryhigh"),
+    ] {
+        for given in [json!(level), json!(name), json!(value)] {
+            let query = json!({ "label": format!("Severity {given}"), "query_domain": "email", "severity": given });
+            let saved = app.acme.post("/query", query).await.ok();
+            assert_eq!(json!([saved["severity"], saved["severity_level"]]), json!([value, level]), "{given}");
+        }
+    }
+}
