@@ -51,3 +51,14 @@ async fn the_shell_has_a_fresh_nonce_and_may_frame_only_its_own_paths() {
     assert_ne!(nonces[0], nonces[1]);
     assert_eq!(visitor.send("GET", "/assets/../../../Cargo.toml", "text/plain", Vec::new()).await.status, 404);
 }
+
+#[tokio::test]
+async fn headers_come_in_order_and_unfolded_and_only_under_their_own_app() {
+    let app = TestApp::start(Database::Sqlite).await;
+    let id =
+        app.acme.add("X-Note: one\r\n two\r\nFrom: robin@partner.example\r\nSubject: Prices\r\n\r\nHello.\r\n").await;
+    let headers = app.acme.get(&format!("/mta/email_headers/import/{id}")).await.ok()["headers"].take();
+    assert_eq!([0_usize, 1, 2].map(|at| &headers[at]["name"]), ["X-Note", "From", "Subject"]);
+    assert_eq!(headers[0]["value"], "one two");
+    app.acme.get(&format!("/mta/email_headers/imap/{id}")).await.refused(404, "not_found");
+}

@@ -49,6 +49,18 @@ with_a_drive! {
         }
     }
 
+    async fn a_held_file_names_its_id_only_while_the_service_has_it(app, drive) {
+        let acme = &app.acme;
+        drive.add_file("plan.txt", "The plan.", &[]);
+        acme.catch_up().await;
+        let id = acme.item_id("plan.txt").await;
+        for (action, expected) in [("vault", json!(["vault", "plan.txt"])), ("restore", json!([null, null])), ("quarantine", json!(["quarantine", null]))] {
+            acme.act_on(&id, action).await.ok();
+            let profile = acme.profile_of(&id).await;
+            assert_eq!(json!([profile["hold"], profile["quarantined_into_id"]]), expected, "{action}");
+        }
+    }
+
     async fn what_the_service_only_claims_to_have_done_is_not_done(app, drive) {
         let acme = &app.acme;
         drive.add_file("cards.txt", CARDS, &[public_link()]);

@@ -67,3 +67,21 @@ with_a_drive! {
         assert_eq!(app.globex.table("login", &["user"]).await, json!([]));
     }
 }
+
+#[tokio::test]
+async fn a_group_has_a_profile_with_its_members_and_a_user_is_no_group() {
+    let app = crate::support::TestApp::start(crate::support::Database::Sqlite).await;
+    let dana =
+        app.acme.post("/directory", json!({ "name": "Dana", "email": "dana@acme.example" })).await.ok()["id"].take();
+    let sales = json!({ "kind": "group", "name": "Sales", "email": "sales@acme.example", "members": [dana] });
+    let sales = app.acme.post("/directory", sales).await.ok()["id"].take();
+    for route in ["/entity/group/", "/sql_queries/box2/entity/group?entity_id="] {
+        let profile = app.acme.get(&format!("{route}{}", sales.as_str().unwrap())).await.ok();
+        assert_eq!(
+            json!([profile["name"], profile["member_count"], profile["members"][0]["entityId"]]),
+            json!(["Sales", 1, dana])
+        );
+    }
+    let path = format!("/sql_queries/box2/entity/group?entity_id={}", dana.as_str().unwrap());
+    app.acme.get(&path).await.refused(404, "not_found");
+}

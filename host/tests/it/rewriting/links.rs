@@ -125,6 +125,21 @@ async fn no_click_is_claimed_only_where_links_were_rewritten() {
 }
 
 #[tokio::test]
+async fn the_profile_says_whether_one_link_or_several_were_replaced() {
+    let scene = Scene::start(rewriting()).await.lenient().await;
+    scene.enable("clicktime_protection", json!({ "values": { "never_rewrite": ["pots.example"] } })).await.ok();
+    for (expected, body) in [
+        ("links_replaced", "https://tea.example/a https://tea.example/b"),
+        ("link_replaced", "https://tea.example/a https://pots.example/a"),
+        ("no_link_replaced", "https://pots.example/a"),
+        ("no_links_replaced", "https://pots.example/a https://pots.example/b"),
+    ] {
+        let (email, _) = scene.pass(letter(expected, "", body)).await;
+        assert_eq!(scene.profile(&email).await["link_replacement"], expected);
+    }
+}
+
+#[tokio::test]
 async fn a_doubtful_link_warns_first() {
     let scene = Scene::start(rewriting()).await.lenient().await;
     let doubtful = "http://192.0.2.7/login/<b>";
