@@ -1,11 +1,18 @@
 //! Attachments that are held back, and getting them after all.
 
-use std::io::{Cursor, Write};
+use std::{
+    io::{Cursor, Write},
+    time::Duration,
+};
+
+use postern::retention;
+use postern_store::{Time, sql};
 
 use super::*;
 use crate::support::{checkout, eicar};
 
 const PASSWORD: &str = "oolong-7731";
+const DAY: Duration = Duration::from_hours(24);
 
 fn locked_zip(name: &str, content: &[u8]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -45,6 +52,36 @@ on_both_databases! {
             let stored = std::fs::read(file.path()).unwrap();
             assert!([PASSWORD, "sencha-0000"].iter().all(|typed| memchr::memmem::find(&stored, typed.as_bytes()).is_none()));
         }
+    }
+
+    async fn retention_spares_mail_until_its_locked_file_is_delivered(app: TestApp) {
+        let (scene, zip) = (Scene::around(app, everything()).await, locked_zip("terms.txt", b"The terms."));
+        let (waiting, lease) = scene.pass(mail_with_attachment("Lease", "lease.zip", &zip)).await;
+        let (locked_out, deed) = scene.pass(mail_with_attachment("Deed", "deed.zip", &zip)).await;
+        for guess in 0..5 {
+            scene.open(&deed.links()[0], Some(&format!("password=guess-{guess}"))).await;
+        }
+        let (plain, _) = scene.pass(letter("Plain", "", "Hello.")).await;
+        scene.put("/retention", json!({ "content_days": 7, "metadata_days": 30 })).await.ok();
+        let deleted_at = async |now: Time| {
+            // An open event would spare them too.
+            scene.db.execute(sql!("UPDATE events SET state = 'dismissed' WHERE tenant_id = $tenant")).await.unwrap();
+            let done = retention::run(&scene.app.node.store, scene.id, now).await.unwrap();
+            (done.contents, done.entities)
+        };
+
+        assert_eq!(deleted_at(Time::now() + DAY * 31).await, (1, 1));
+        scene.get(&format!("/entity/email/{plain}")).await.refused(404, "not_found");
+        let released_at = Time::now();
+        assert!(scene.open(&lease.links()[0], Some(&right())).await.text.contains("on their way"));
+        assert_eq!(scene.next_hop.received().remove(3).attachments().remove(0).1, zip);
+
+        // The release begins the period again.
+        assert_eq!(deleted_at(released_at + DAY * 7).await, (0, 0));
+        assert_eq!(deleted_at(Time::now() + DAY * 31).await, (1, 1));
+        scene.get(&format!("/entity/email/{waiting}")).await.refused(404, "not_found");
+        let profile = scene.profile(&locked_out).await;
+        assert_eq!(json!([profile["password_protected_status"], profile["content_expired_at"]]), json!(["locked_out", null]));
     }
 }
 
