@@ -1,14 +1,19 @@
-use std::sync::{Arc, Mutex};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use axum::http::{HeaderMap, StatusCode, Uri};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use postern::webhooks::deliveries;
-use postern_store::{Time, sql};
+use postern::{retention, webhooks::deliveries};
+use postern_store::{Id, Time, sql};
 use ring::hmac;
 use serde_json::{Value, json};
 
 use super::{each, phishing, text};
-use crate::support::{TestApp, eventually, serve};
+use crate::support::{TestApp, TestTenant, eventually, serve};
+
+const DAY: Duration = Duration::from_hours(24);
 
 #[derive(Default)]
 struct Receiver {
@@ -106,7 +111,41 @@ on_both_databases! {
         for (tenant, untold) in [(acme, critical), (&app.globex, foreign)] {
             assert_eq!(tenant.get(&format!("/webhooks/{}/deliveries", text(&untold["id"]))).await.ok()["deliveries"], json!([]));
         }
-        deliveries::sweep(&acme.db, Time::now() + std::time::Duration::from_hours(15 * 24)).await.unwrap();
+        deliveries::sweep(&acme.db, Time::now() + DAY * 15).await.unwrap();
         assert_eq!(log().await, json!([]));
+    }
+
+    async fn old_deliveries_go_unless_they_are_still_being_tried(app: TestApp) {
+        let (acme, now, (url, _)) = (&app.acme, Time::now(), Receiver::start().await);
+        app.allow_loopback().await;
+        let insert = "INSERT INTO webhook_deliveries (tenant_id, id, webhook_id, topic, event_id, payload, state, created_at)
+                      VALUES ($tenant, $1, $2, $3, $4, '{}', $5, $6)";
+        for tenant in [acme, &app.globex] {
+            let made = tenant.post("/webhooks", json!({ "name": "SIEM", "url": url })).await.ok();
+            let webhook: Id = text(&made["id"]).parse().unwrap();
+            for (days, topic, state) in [
+                (18, "event.created", "delivered"),
+                (17, "event.created", "failed"),
+                (16, "event.created", "pending"),
+                // A crash has cut this one short, and no job tries a test again.
+                (15, "test", "pending"),
+                (13, "event.changed", "delivered"),
+                (2, "event.changed", "failed"),
+            ] {
+                let (at, event) = (now - DAY * days, (topic != "test").then_some(Id(1)));
+                tenant.db.execute(sql!(insert, Id::first_at(at), webhook, topic, event, state, at)).await.unwrap();
+            }
+        }
+        let ages_in_days = async |tenant: &TestTenant| {
+            let query = "SELECT ($1 - created_at) / 86400000 FROM webhook_deliveries WHERE tenant_id = $tenant ORDER BY id";
+            tenant.db.column::<i64>(sql!(query, now)).await.unwrap()
+        };
+
+        deliveries::sweep(&acme.db, now).await.unwrap();
+        assert_eq!(ages_in_days(acme).await, [16, 13, 2]);
+        acme.put("/retention", json!({ "metadata_days": 7 })).await.ok();
+        retention::run(&app.node.store, acme.id, now).await.unwrap();
+        assert_eq!(ages_in_days(acme).await, [16, 2]);
+        assert_eq!(ages_in_days(&app.globex).await, [18, 17, 16, 15, 13, 2]);
     }
 }
