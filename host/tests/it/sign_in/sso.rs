@@ -8,13 +8,13 @@ use super::{
     provider::{Provider, SECRET, SHARED_KEY, Visit, new_key},
     sign_in,
 };
-use crate::support::{Client, Database, PASSWORD, TestApp, TestTenant};
+use crate::support::{Client, Database, PASSWORD, TestApp};
 
 const PROVIDER: &str = "/sign-in-settings/provider";
 const REQUIREMENTS: &str = "/sign-in-settings/requirements";
 
-async fn invite(tenant: &TestTenant, email: &str) -> String {
-    let invited = tenant.post("/invitations", json!({ "email": email, "role_id": "admin" })).await.ok();
+async fn invite(inviter: &Client, email: &str) -> String {
+    let invited = inviter.post("/invitations", json!({ "email": email, "role_id": "admin" })).await.ok();
     invited["setup_url"].as_str().unwrap().to_owned()
 }
 
@@ -180,5 +180,33 @@ on_both_databases! {
         let fresh = through_provider(FIRST).await;
         admin.delete(PROVIDER).await.ok();
         fresh.get("/tenant").await.refused(401, "unauthenticated");
+    }
+
+    async fn the_provider_accepts_only_an_invitation_that_its_inviter_could_still_make(app: TestApp) {
+        let (acme, provider) = (&app.acme, Provider::start().await);
+        app.allow_loopback().await;
+        acme.put(PROVIDER, provider.settings(json!({}))).await.ok();
+        let through_provider = async |email: &str| provider.sign_in(&app.visitor, email, json!({})).await;
+        let (leaver, stayer) = (app.member_named("leaver", "admin").await, app.member_named("stayer", "admin").await);
+        // Not from the list of members, as reading that revokes such invitations too.
+        let session = leaver.get("/auth/session").await.ok();
+        let membership = format!("/members/{}", session["account"]["id"].as_str().unwrap());
+
+        invite(&leaver, "kim@acme.example").await;
+        invite(&stayer, "sam@acme.example").await;
+        acme.put(&membership, json!({ "role_id": "analyst" })).await.ok();
+        assert_eq!(through_provider("kim@acme.example").await.err().as_deref(), Some("not_a_member"));
+        assert_eq!(opens(&through_provider("sam@acme.example").await.unwrap()).await, json!([["acme", "admin"]]));
+
+        // Where anybody may join, it is with the provider's role and not the invitation's.
+        acme.put(PROVIDER, provider.settings(json!({ "role_id": "analyst" }))).await.ok();
+        acme.put(&membership, json!({ "role_id": "admin" })).await.ok();
+        invite(&leaver, "lee@acme.example").await;
+        acme.delete(&membership).await.ok();
+        assert_eq!(opens(&through_provider("lee@acme.example").await.unwrap()).await, json!([["acme", "analyst"]]));
+
+        let revoked = acme.get("/audit?action=invitation.revoked").await.ok()["entries"].take();
+        let targets: Value = revoked.as_array().unwrap().iter().map(|entry| entry["target"].clone()).collect();
+        assert_eq!(targets, json!(["lee@acme.example", "kim@acme.example"]));
     }
 }
