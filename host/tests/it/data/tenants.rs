@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::{large_mail, objects_in, original, search};
 use crate::support::{
-    TestApp, TestTenant, eicar, eventually, gateway, mail, mail_with_attachment, smtp_sink::SmtpSink,
+    Database, TestApp, TestTenant, eicar, eventually, gateway, mail, mail_with_attachment, postgres,
+    smtp_sink::SmtpSink,
 };
 
 pub fn unpacked(archive: &[u8]) -> Vec<(String, Vec<u8>)> {
@@ -116,4 +117,44 @@ async fn every_table_of_a_tenant_cascades_from_it() {
     for table in store.tables().await.unwrap() {
         assert!(!table.belongs_to_tenants() || reached.contains(&table.name), "{}", table.name);
     }
+}
+
+/// SQLite has one writer at a time, and so no deadlock.
+#[tokio::test]
+async fn a_deletion_that_deadlocks_with_a_writer_is_tried_again() {
+    let Some(database) = Database::postgres() else { return };
+    postgres::allow_setting("deadlock_timeout");
+    let app = TestApp::start(database).await.without_runner().await;
+    let (db, operator) = (app.node.store.deployment(), app.operator().await);
+    let until_blocked = async |count: i64| {
+        let text = "SELECT COUNT(*) FROM pg_stat_activity
+                    WHERE datname = current_database() AND cardinality(pg_blocking_pids(pid)) > 0";
+        let is_reached = async || (db.scalar::<i64>(sql!(text)).await.unwrap() == count).then_some(());
+        eventually("they wait for their locks", is_reached).await;
+    };
+
+    // PostgreSQL ends the transaction that notices the deadlock, which must not be this one.
+    let mut writer = db.begin().await.unwrap();
+    writer.execute(sql!("SET LOCAL deadlock_timeout = '1h'")).await.unwrap();
+    let mut writer = writer.enter(app.acme.id).await.unwrap();
+    let own_row = sql!("UPDATE tenant_domains SET domain = domain WHERE tenant_id = $tenant");
+    assert_eq!(writer.execute(own_row).await.unwrap(), 1);
+    // Stops the deletion between locking the tenant and reaching that row, until the writer waits for the tenant.
+    let mut gate = db.begin().await.unwrap();
+    gate.execute(sql!("LOCK TABLE deleted_tenants IN EXCLUSIVE MODE")).await.unwrap();
+
+    let writing = async {
+        until_blocked(1).await;
+        postern::tenants::mark_changed(&mut writer).await.unwrap();
+        writer.commit().await.unwrap();
+    };
+    let opening = async {
+        until_blocked(2).await;
+        gate.commit().await.unwrap();
+    };
+    let (deletion, (), ()) = tokio::join!(operator.delete("/tenants/acme"), writing, opening);
+    deletion.ok();
+    assert_eq!(row_counts(&app.node.store, app.acme.id).await, BTreeMap::new());
+    let audited = operator.get("/operator/audit?action=tenant.deleted").await.ok();
+    assert_eq!(audited["entries"].as_array().unwrap().len(), 1);
 }

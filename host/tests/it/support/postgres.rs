@@ -54,6 +54,11 @@ pub fn set_open(url: &str, is_open: bool) {
     }
 }
 
+/// Lets the ordinary user change a setting that is otherwise for superusers.
+pub fn allow_setting(name: &str) {
+    SERVER.as_ref().unwrap().run(&format!("GRANT SET ON PARAMETER {name} TO portal"));
+}
+
 impl Server {
     fn start(programs: PathBuf) -> Self {
         // A socket's path must be short, and the server's user must be able to reach it.
