@@ -30,6 +30,7 @@ export class Service {
   /** Whatever a connector did that the real service forbids. Each fails the test. */
   readonly faults: string[] = [];
   private readonly servers: Server[] = [];
+  private isStopped = false;
   private stall?: { name: string; reached: () => void };
 
   /** Gives the origin. Call it again for each further host, such as the one that downloads redirect to. */
@@ -51,6 +52,9 @@ export class Service {
     });
     // The client may otherwise reuse a connection at the moment when the server closes it.
     server.keepAliveTimeout = 0;
+    server.on('connection', (socket) => {
+      if (this.isStopped) socket.destroy();
+    });
     this.servers.push(server.listen(0, '127.0.0.1'));
     await once(server, 'listening');
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
@@ -79,8 +83,10 @@ export class Service {
     return true;
   }
 
+  /** Keeps its ports, or a portal that outlives it would poll whichever stand-in is given one of them next. */
   async stop(): Promise<void> {
-    for (const server of this.servers) server.close().closeAllConnections();
+    this.isStopped = true;
+    for (const server of this.servers) server.unref().closeAllConnections();
   }
 }
 

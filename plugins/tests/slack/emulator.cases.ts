@@ -1,9 +1,10 @@
 // A cross-check against an imitation of Slack that others wrote. It lets nobody delete another's message.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
 import { test } from 'node:test';
 import { createEmulator } from 'emulate';
 import { eventually } from '../../../plugin-sdk/conformance/portal.ts';
-import { Service } from '../../../plugin-sdk/conformance/service.ts';
 import { CARDS, file, message, sharedPortal, sync } from './scene.ts';
 import type { Json } from './workspace.ts';
 
@@ -19,10 +20,11 @@ const SEED = {
 
 /** Left to itself it would write `localhost` into its links. Fails if another process takes the port meanwhile. */
 async function startEmulator() {
-  const probe = new Service();
-  const baseUrl = await probe.listen(() => ({}));
-  await probe.stop();
-  return createEmulator({ service: 'slack', port: Number(new URL(baseUrl).port), baseUrl, seed: SEED });
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return createEmulator({ service: 'slack', port, baseUrl: `http://127.0.0.1:${port}`, seed: SEED });
 }
 
 void test('it syncs, removes and restores against the npm package emulate', async (context) => {
