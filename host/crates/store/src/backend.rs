@@ -125,8 +125,15 @@ impl Connection {
     pub async fn finish(self) -> Result<()> {
         match self {
             Self::Sqlite { is_writer: false, .. } => Ok(()),
-            Self::Sqlite { loan, .. } => loan.commit().await,
+            Self::Sqlite { loan, .. } => loan.commit(true).await,
             Self::Postgres(transaction) => Ok(transaction.commit().await?),
+        }
+    }
+
+    pub async fn finish_unsynced(self) -> Result<()> {
+        match self {
+            Self::Sqlite { loan, is_writer: true } => loan.commit(false).await,
+            other => other.finish().await,
         }
     }
 }

@@ -173,6 +173,11 @@ impl<S: Scope> Tx<S> {
     pub fn commit(self) -> BoxFuture<'static, Result<()>> {
         Box::pin(async move { self.connection.finish().await.map(|()| self.news.post()) })
     }
+
+    /// Need not wait for the disk, so a power cut may undo it, unless a later commit has returned.
+    pub(crate) async fn commit_unsynced(self) -> Result<()> {
+        self.connection.finish_unsynced().await.map(|()| self.news.post())
+    }
 }
 
 impl TenantTx {

@@ -102,7 +102,8 @@ pub async fn claim(db: &TenantDb, priority: Priority, limit: usize, now: Time) -
             now + LEASE
         ))
         .await?;
-    tx.commit().await?;
+    // A claim that a power cut undoes only lets its job run again sooner.
+    tx.commit_unsynced().await?;
     leases.sort_by_key(|lease| lease.id);
     Ok(leases)
 }

@@ -1,7 +1,9 @@
 //! One connection. Everything here blocks.
 
 use std::{
-    path::Path,
+    ffi::OsString,
+    os::unix::ffi::OsStringExt,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -13,10 +15,11 @@ use super::{BUSY_TIMEOUT, pace::Pace};
 use crate::{Error, Fetched, Result, Statement, Value, tables::Datum};
 
 const CACHED_STATEMENTS: usize = 400;
-/// A negative size is in KiB. `auto_vacuum` can be chosen only while the file is empty.
+/// A negative size is in KiB. `auto_vacuum` can be chosen only while the file is empty. Commits are synced by
+/// [`LogSync`](super::log_sync::LogSync), and SQLite itself syncs only at checkpoints.
 const WRITER_SETTINGS: &str = "
-    PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-    PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 64000000";
+    PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+    PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 100000000";
 
 pub struct Link {
     pub connection: Connection,
@@ -59,6 +62,11 @@ impl Link {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         Ok(Self { connection, pace: Pace::default() })
+    }
+
+    pub fn log_path(&self) -> Result<PathBuf> {
+        let file = |row: &rusqlite::Row| Ok([row.get_ref(2)?.as_bytes()?, b"-wal"].concat());
+        Ok(OsString::from_vec(self.connection.query_row("PRAGMA database_list", [], file)?).into())
     }
 
     pub fn script(&self, script: &str) -> Result<()> {

@@ -20,7 +20,23 @@ use crate::{Error, Fetched, Result, Statement};
 const ROWS_AHEAD: usize = 32;
 const STEPS_BETWEEN_CHECKS: i32 = 200;
 
-pub(super) type Committed = oneshot::Sender<Result<()>>;
+/// A transaction that waits to hear how its commit went.
+pub(super) struct Committed {
+    pub waits_for_disk: bool,
+    sender: oneshot::Sender<Result<()>>,
+}
+
+impl Committed {
+    pub fn new(waits_for_disk: bool) -> (Self, oneshot::Receiver<Result<()>>) {
+        let (sender, told) = oneshot::channel();
+        (Self { waits_for_disk, sender }, told)
+    }
+
+    pub fn tell(self, outcome: Result<()>) {
+        let _ = self.sender.send(outcome);
+    }
+}
+
 /// Takes the connection back, with whom to tell once its changes are committed.
 pub(super) type Owner = Box<dyn FnOnce(Link, Option<Committed>) + Send>;
 
@@ -74,10 +90,11 @@ impl Loan {
         stream::select(failure, stream::poll_fn(move |context| rows.poll_recv(context))).boxed()
     }
 
-    pub async fn commit(mut self) -> Result<()> {
-        let ((link, owner), (sender, committed)) = (*self.lent().take().ok_or(Error::Closed)?, oneshot::channel());
-        owner(link, Some(sender));
-        committed.await.map_err(|_| Error::Closed)?
+    pub async fn commit(mut self, waits_for_disk: bool) -> Result<()> {
+        let ((link, owner), (member, told)) =
+            (*self.lent().take().ok_or(Error::Closed)?, Committed::new(waits_for_disk));
+        owner(link, Some(member));
+        told.await.map_err(|_| Error::Closed)?
     }
 
     async fn off_thread<T: Send + 'static>(

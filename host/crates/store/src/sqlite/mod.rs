@@ -3,6 +3,7 @@
 mod checkpoints;
 mod link;
 mod loan;
+mod log_sync;
 mod pace;
 mod readers;
 mod writer;

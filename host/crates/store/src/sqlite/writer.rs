@@ -1,7 +1,7 @@
 //! SQLite's one writer, committing in groups.
 //!
 //! A task owns the connection and lends it to one transaction at a time, each inside a savepoint. When nobody else
-//! is waiting, or the group is old enough, it commits them all with one sync and only then tells each of them.
+//! is waiting, or the group is old enough, it commits them all. Each is told once the log has been synced.
 
 use std::{path::PathBuf, time::Duration};
 
@@ -16,6 +16,7 @@ use super::{
     checkpoints::Checkpoints,
     link::Link,
     loan::{Committed, Owner},
+    log_sync::LogSync,
 };
 use crate::{Error, Result};
 
@@ -46,8 +47,8 @@ impl Writer {
     pub async fn start(path: PathBuf) -> Result<Self> {
         let checkpoints = Checkpoints::of(path.clone());
         let link = spawn_blocking(move || Link::writer(&path)).await.map_err(|_| Error::Closed)??;
-        let (sender, requests) = mpsc::unbounded_channel();
-        tokio::spawn(serve(link, checkpoints, requests));
+        let (log, (sender, requests)) = (LogSync::of(link.log_path()?), mpsc::unbounded_channel());
+        tokio::spawn(serve(link, log, checkpoints, requests));
         Ok(Self(sender))
     }
 
@@ -64,7 +65,7 @@ impl Writer {
     }
 }
 
-async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Requests) -> Option<()> {
+async fn serve(mut link: Link, mut log: LogSync, mut checkpoints: Checkpoints, mut requests: Requests) -> Option<()> {
     let (mut next, mut streak, mut prepared_for) = (None, Instant::now(), None);
     loop {
         let idle_since = Instant::now();
@@ -79,6 +80,7 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
             Request::Turn(borrower, size) => (borrower, size),
             Request::Close(_closed) => {
                 let close = || {
+                    log.end();
                     checkpoints.end();
                     drop(link);
                 };
@@ -89,7 +91,7 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
             let setting = if size == Size::Large { "PRAGMA temp_store = FILE" } else { "PRAGMA temp_store = MEMORY" };
             prepared_for = link.script(setting).ok().map(|()| size);
         }
-        if let Err(error) = lock(&mut link).await {
+        if let Err(error) = lock(&mut link, &log).await {
             let _ = first.send(Err(error));
             continue;
         }
@@ -110,13 +112,13 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
             }
         };
         let finish = move || {
-            settle(&link, members, outcome);
+            settle(&link, &log, members, outcome);
             if let Err(error) = checkpoints.tend(&link) {
                 tracing::warn!("cannot copy SQLite's log into the database: {error}");
             }
-            (link, checkpoints)
+            (link, log, checkpoints)
         };
-        (link, checkpoints) = spawn_blocking(finish).await.ok()?;
+        (link, log, checkpoints) = spawn_blocking(finish).await.ok()?;
         if streak.elapsed() > MAX_STREAK {
             sleep(PAUSE).await;
             streak = Instant::now();
@@ -125,7 +127,8 @@ async fn serve(mut link: Link, mut checkpoints: Checkpoints, mut requests: Reque
 }
 
 /// Another process may be writing.
-async fn lock(link: &mut Link) -> Result<()> {
+async fn lock(link: &mut Link, log: &LogSync) -> Result<()> {
+    log.check()?;
     let deadline = Instant::now() + BUSY_TIMEOUT;
     loop {
         match link.command("BEGIN IMMEDIATE") {
@@ -159,12 +162,8 @@ async fn lend(
     Some((link, outcome))
 }
 
-fn settle(link: &Link, members: Vec<Committed>, outcome: Result<()>) {
-    let outcome = outcome.and_then(|()| link.command("COMMIT")).map_err(|error| error.to_string());
-    if outcome.is_err() {
-        let _ = link.command("ROLLBACK");
-    }
-    for member in members {
-        let _ = member.send(outcome.clone().map_err(Error::Commit));
-    }
+fn settle(link: &Link, log: &LogSync, members: Vec<Committed>, outcome: Result<()>) {
+    let Err(error) = outcome.and_then(|()| link.command("COMMIT")) else { return log.confirm(members) };
+    let _ = link.command("ROLLBACK");
+    members.into_iter().for_each(|member| member.tell(Err(Error::Commit(error.to_string()))));
 }
