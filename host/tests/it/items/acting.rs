@@ -158,7 +158,9 @@ with_a_drive! {
         acme.catch_up().await;
         assert_eq!(acme.table("message", &["from", "tombstoned", "verdict"]).await, json!([["dana@acme.example", true, "dlp"]]));
         assert_eq!(acme.get(&format!("/messages/{id}/text")).await.ok()["text"], CARDS);
-        assert!(!acme.profile_of(&id).await.to_string().contains("4111"));
+        // An id may have these digits inside it.
+        let shown = acme.profile_of(&id).await.to_string();
+        assert!(!shown.split(|c: char| !c.is_alphanumeric()).any(|word| word.starts_with("4111")), "{shown}");
 
         acme.post(&format!("/tasks/{}/undo", task["id"].as_str().unwrap()), json!({})).await.ok();
         acme.catch_up().await;
