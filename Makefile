@@ -106,7 +106,7 @@ build: plugins build/web.stamp
 	$(call step,"Building the server (some minutes the first time)")
 	@$(TOOLS) cargo build --locked --bin postern
 
-plugins:
+plugins: node_modules/.package-lock.json
 	$(call step,"Building the plugins")
 	@$(TOOLS) scripts/build-plugins build/plugins $(PLUGINS)
 

@@ -1,4 +1,7 @@
 /// Exports a plugin's entry points: `export!(engine: MyEngine)` or `export!(connector: MyConnector)`.
+///
+/// `export!(prepare: function)` names a function that fills statics, for Wizer to run once when the module is built.
+/// It cannot call the host, and the plugin must work without it.
 #[macro_export]
 macro_rules! export {
     (engine: $plugin:ty) => {
@@ -20,6 +23,15 @@ macro_rules! export {
             postern_discover => <$plugin as $crate::Connector>::discover,
             postern_sync => <$plugin as $crate::Connector>::sync
         );
+    };
+    (prepare: $function:path) => {
+        #[allow(unsafe_code)]
+        const _: () = {
+            #[unsafe(export_name = "wizer-initialize")]
+            extern "C" fn postern_prepare() {
+                $function()
+            }
+        };
     };
     (@entries $($name:ident => $method:expr),+) => {
         #[allow(unsafe_code)]

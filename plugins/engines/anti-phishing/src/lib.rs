@@ -55,4 +55,11 @@ impl Engine for AntiPhishing {
     }
 }
 
+fn read_data() {
+    lists::read_all();
+    brands::all();
+    phrases::combinations();
+}
+
 postern_plugin_sdk::export!(engine: AntiPhishing);
+postern_plugin_sdk::export!(prepare: read_data);

@@ -19,6 +19,15 @@ pub static SERVICE_WORDS: List = LazyLock::new(|| words(include_str!("../data/se
 pub static SHORTENERS: List = LazyLock::new(|| words(include_str!("../data/shorteners.txt")));
 pub static TRACKER_WORDS: List = LazyLock::new(|| words(include_str!("../data/tracker-words.txt")));
 
+pub fn read_all() {
+    let of_names = [&COMPANY_WORDS, &DEPARTMENTS, &LURES, &NEAR_NAMESAKES, &ROLES, &SERVICE_WORDS, &TRACKER_WORDS];
+    let of_hosts =
+        [&CHEAP_SUFFIXES, &FORM_HOSTS, &MAILBOX_PROVIDERS, &OPEN_HOSTS, &REDIRECTORS, &SERVICES, &SHORTENERS];
+    for list in of_names.into_iter().chain(of_hosts) {
+        LazyLock::force(list);
+    }
+}
+
 /// Whether a word in lower case describes a service without naming it.
 pub fn is_generic(word: &str) -> bool {
     [&LURES, &ROLES, &SERVICE_WORDS, &DEPARTMENTS].iter().any(|list| list.contains(word))

@@ -51,3 +51,4 @@ impl Engine for Dlp {
 }
 
 postern_plugin_sdk::export!(engine: Dlp);
+postern_plugin_sdk::export!(prepare: detectors::prepare);

@@ -53,10 +53,15 @@ fn markers() -> impl Iterator<Item = (&'static str, &'static Kind)> {
     KINDS.iter().flat_map(|kind| kind.markers.iter().map(move |&marker| (marker, kind)))
 }
 
+static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+    AhoCorasick::builder().ascii_case_insensitive(true).build(markers().map(|(marker, _)| marker)).ok()
+});
+
+pub fn prepare() {
+    LazyLock::force(&SEARCHER);
+}
+
 pub fn find(text: &str, hits: &mut Hits) {
-    static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder().ascii_case_insensitive(true).build(markers().map(|(marker, _)| marker)).ok()
-    });
     for found in SEARCHER.iter().flat_map(|searcher| searcher.find_iter(text)) {
         let Some((marker, kind)) = markers().nth(found.pattern().as_usize()) else { continue };
         let (before, from_marker) = text.split_at(found.start());

@@ -7,6 +7,7 @@ mod ibans;
 pub mod national_ids;
 mod private_keys;
 
+pub use cloud_keys::prepare;
 use postern_plugin_sdk::Severity;
 
 use crate::{config::Config, hits::Hits, text::Text};
