@@ -1,11 +1,11 @@
-//! Whom harmful mail was sent to, whom it named as its sender, and what is held. Indexes lead straight to such mail,
-//! so these need no roll-up.
+//! Whom harmful mail was sent to, whom it named as its sender, and what is held.
 
 use postern_store::{Id, Param, Statement};
 
 use super::figure::{Figure, Scope, during, is, one_of};
 use crate::{error::Result, query::Selection};
 
+/// The triggers that keep `harmful_parties` name the same.
 const HARMFUL: [&str; 3] = ["malware", "phishing", "suspicious"];
 const LISTED: usize = 10;
 
@@ -27,15 +27,11 @@ pub async fn quarantined(scope: Scope<'_>) -> Result<Figure> {
     Ok(Figure::new("quarantined", "In quarantine", count, Selection { include_copies: None, ..rows }))
 }
 
-/// The commonest values of `column`, in the table that `joined` adds to harmful mail.
-async fn commonest(scope: Scope<'_>, column: &str, joined: (&str, &str)) -> Result<Vec<(String, i64)>> {
-    let dialect = scope.db.dialect();
+/// The commonest names among those rows of `harmful_parties`.
+async fn commonest(scope: Scope<'_>, which: &str) -> Result<Vec<(String, i64)>> {
     let text = format!(
-        "SELECT {column}, COUNT(*) FROM {}{} WHERE e.tenant_id = $tenant AND e.verdict IN ('{}') AND e.id BETWEEN $1 AND $2
-         AND ($3 IS NULL OR e.app_id = $3) AND {column} <> '' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {LISTED}",
-        dialect.through_index("entities e", "entities_verdict"),
-        dialect.join(joined.0, joined.1),
-        HARMFUL.join("', '"),
+        "SELECT name, COUNT(*) FROM harmful_parties WHERE tenant_id = $tenant AND email_id BETWEEN $1 AND $2 AND {which}
+         AND ($3 IS NULL OR app_id = $3) AND name <> '' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {LISTED}"
     );
     Ok(scope.db.all(in_scope(scope, text)).await?)
 }
@@ -45,8 +41,7 @@ fn harmful(scope: Scope) -> Selection {
 }
 
 pub async fn targets(scope: Scope<'_>) -> Result<Vec<Figure>> {
-    let copies = ("email_copies c", "c.tenant_id = e.tenant_id AND c.email_id = e.id AND c.is_internal");
-    let counted = commonest(scope, "c.mailbox", copies).await?;
+    let counted = commonest(scope, "copy_id <> 0").await?;
     let figure = |(mailbox, count): (String, i64)| {
         let rows = harmful(scope).and(is("mailbox", &mailbox)).and(is("is_internal_recipient", true));
         let name = scope.tenant.directory.name_of(&mailbox).filter(|name| !name.is_empty()).unwrap_or(&mailbox);
@@ -56,7 +51,7 @@ pub async fn targets(scope: Scope<'_>) -> Result<Vec<Figure>> {
 }
 
 pub async fn senders(scope: Scope<'_>) -> Result<Vec<Figure>> {
-    let counted = commonest(scope, "m.from_domain", ("emails m", "m.tenant_id = e.tenant_id AND m.id = e.id")).await?;
+    let counted = commonest(scope, "copy_id = 0").await?;
     let figure = |(domain, count): (String, i64)| {
         Figure::new(&domain, &domain, count, harmful(scope).and(is("from_domain", &domain)))
     };

@@ -128,6 +128,27 @@ async fn every_figure_is_what_its_query_counts() {
 }
 
 #[tokio::test]
+async fn targets_and_senders_follow_a_late_copy_and_a_changed_verdict() {
+    for database in databases() {
+        let app = TestApp::start(database).await;
+        let (acme, mail) = (&app.acme, letter(ROBIN, "dana@acme.example", "Pay", at("2025-03-27T10:00:00Z")));
+        let id: Id = acme.add_judged(mail, Some("phishing")).await.parse().unwrap();
+        let late = "INSERT INTO email_copies (tenant_id, email_id, id, recipient, recipient_fold, mailbox, name, field, is_internal, is_quarantine)
+                    VALUES ($tenant, $1, $2, $3, $3, $3, '', 'to', $4, FALSE)";
+        for (mailbox, is_internal) in [("kim@acme.example", true), ("al@else.example", false)] {
+            acme.db.execute(sql!(late, id, Id::generate(), mailbox, is_internal)).await.unwrap();
+        }
+        let all = json!([[["dana@acme.example", 1], ["kim@acme.example", 1]], [["partner.example", 1]]]);
+        for (verdict, expected) in [("malware", &all), ("spam", &json!([[], []])), ("suspicious", &all)] {
+            let judge = "UPDATE entities SET verdict = $2 WHERE tenant_id = $tenant AND id = $1";
+            acme.db.execute(sql!(judge, id, verdict)).await.unwrap();
+            let march = checked(acme, MARCH).await;
+            assert_eq!(&json!([counts(&march["targets"]), counts(&march["senders"])]), expected, "{verdict}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn two_open_transactions_on_postgresql_count_in_the_same_hour() {
     let Some(database) = Database::postgres() else { return };
     let app = TestApp::start(database).await;

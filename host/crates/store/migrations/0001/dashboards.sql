@@ -18,6 +18,19 @@ CREATE TABLE tallies (
 ) WITHOUT ROWID;
 CREATE INDEX tallies_unmerged ON tallies (tenant_id, writer) WHERE writer <> 0;
 
+-- The sender's domain and the internal mailboxes of each email that is malware, phishing or suspicious, kept by triggers.
+-- Such mail is scattered, so finding these in their own tables would read a page for each.
+CREATE TABLE harmful_parties (
+    tenant_id BIGINT NOT NULL,
+    email_id BIGINT NOT NULL,
+    -- 0 for the sender.
+    copy_id BIGINT NOT NULL,
+    app_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (tenant_id, email_id, copy_id),
+    FOREIGN KEY (tenant_id, email_id) REFERENCES entities ON DELETE CASCADE
+) WITHOUT ROWID;
+
 CREATE INDEX events_counted ON events (tenant_id, state, event_type, severity, app_id, created_at);
 
 CREATE TABLE shadow_apps (

@@ -93,6 +93,46 @@ END $$;
 CREATE TRIGGER logins_tally AFTER INSERT OR DELETE OR UPDATE OF at, is_success, app_id ON logins
     FOR EACH ROW EXECUTE FUNCTION tally_login();
 
+CREATE FUNCTION is_harmful(verdict text) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT verdict IN ('malware', 'phishing', 'suspicious')
+$$;
+
+CREATE FUNCTION list_harmful_parties() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM harmful_parties WHERE tenant_id = new.tenant_id AND email_id = new.id;
+    IF is_harmful(new.verdict) THEN
+        INSERT INTO harmful_parties
+        SELECT tenant_id, id, 0, new.app_id, from_domain FROM emails WHERE tenant_id = new.tenant_id AND id = new.id UNION ALL
+        SELECT tenant_id, email_id, id, new.app_id, mailbox FROM email_copies
+        WHERE tenant_id = new.tenant_id AND email_id = new.id AND is_internal;
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER entities_harmful AFTER UPDATE OF verdict ON entities
+    FOR EACH ROW WHEN (is_harmful(old.verdict) <> is_harmful(new.verdict)) EXECUTE FUNCTION list_harmful_parties();
+
+CREATE FUNCTION add_harmful_party() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE
+    party harmful_parties;
+    judged text;
+BEGIN
+    IF TG_TABLE_NAME = 'emails' THEN
+        party := ROW(new.tenant_id, new.id, 0, '', new.from_domain);
+    ELSE
+        party := ROW(new.tenant_id, new.email_id, new.id, '', new.mailbox);
+    END IF;
+    -- Without the lock, a new verdict and a new copy could each miss the other.
+    SELECT verdict, app_id INTO judged, party.app_id FROM entities
+    WHERE tenant_id = party.tenant_id AND id = party.email_id FOR NO KEY UPDATE;
+    IF is_harmful(judged) THEN
+        INSERT INTO harmful_parties SELECT party.*;
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER emails_harmful AFTER INSERT ON emails FOR EACH ROW EXECUTE FUNCTION add_harmful_party();
+CREATE TRIGGER email_copies_harmful AFTER INSERT ON email_copies
+    FOR EACH ROW WHEN (new.is_internal) EXECUTE FUNCTION add_harmful_party();
+
 -- Mail that turns out to be unwanted no longer shows that an app is in use.
 CREATE FUNCTION discredit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN

@@ -75,6 +75,23 @@ CREATE TRIGGER logins_tally_delete AFTER DELETE ON logins BEGIN
     INSERT INTO tally VALUES (old.tenant_id, old.at, old.app_id, 'login', iif(old.is_success, 'succeeded', 'failed'), -1);
 END;
 
+CREATE TRIGGER entities_harmful AFTER UPDATE OF verdict ON entities
+WHEN (old.verdict IN ('malware', 'phishing', 'suspicious')) <> (new.verdict IN ('malware', 'phishing', 'suspicious')) BEGIN
+    DELETE FROM harmful_parties WHERE tenant_id = new.tenant_id AND email_id = new.id;
+    INSERT INTO harmful_parties SELECT new.tenant_id, new.id, copy_id, new.app_id, name FROM (
+        SELECT 0 AS copy_id, from_domain AS name FROM emails WHERE tenant_id = new.tenant_id AND id = new.id UNION ALL
+        SELECT id, mailbox FROM email_copies WHERE tenant_id = new.tenant_id AND email_id = new.id AND is_internal)
+    WHERE new.verdict IN ('malware', 'phishing', 'suspicious');
+END;
+CREATE TRIGGER emails_harmful AFTER INSERT ON emails BEGIN
+    INSERT INTO harmful_parties SELECT tenant_id, id, 0, app_id, new.from_domain FROM entities
+    WHERE tenant_id = new.tenant_id AND id = new.id AND verdict || '' IN ('malware', 'phishing', 'suspicious');
+END;
+CREATE TRIGGER email_copies_harmful AFTER INSERT ON email_copies WHEN new.is_internal BEGIN
+    INSERT INTO harmful_parties SELECT tenant_id, id, new.id, app_id, new.mailbox FROM entities
+    WHERE tenant_id = new.tenant_id AND id = new.email_id AND verdict || '' IN ('malware', 'phishing', 'suspicious');
+END;
+
 -- Mail that turns out to be unwanted no longer shows that an app is in use.
 CREATE TRIGGER entities_discredited AFTER UPDATE OF verdict ON entities
 WHEN new.verdict IN ('spam', 'suspicious', 'phishing', 'malware') BEGIN
