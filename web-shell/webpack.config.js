@@ -1,4 +1,6 @@
 import path from 'node:path';
+import { gzipAsync } from '@gfx/zopfli';
+import CompressionPlugin from 'compression-webpack-plugin';
 import HtmlPlugin from 'html-webpack-plugin';
 import webpack from 'webpack';
 import { baseConfig, containerCallback, panelApiVersion, singletons } from '../web-plugins/preset.js';
@@ -23,6 +25,11 @@ export default {
       filename: 'panel-frame.html',
       chunks: ['frame'],
       minify: false,
+    }),
+    // Zopfli's gzip is 5% smaller than the server's, but too slow for more than the large entry scripts.
+    new CompressionPlugin({
+      test: /^assets\/(main|frame)\.\w+\.js$/,
+      algorithm: (input, _, done) => gzipAsync(input, { numiterations: 3 }).then((bytes) => done(null, bytes), done),
     }),
     new webpack.DefinePlugin({
       CONTAINER_CALLBACK: JSON.stringify(containerCallback),

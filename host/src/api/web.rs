@@ -60,12 +60,22 @@ async fn shell(node: State, host: HostName, method: Method, uri: Uri, headers: H
         return Err(Error::not_found("route"));
     }
     let is_hashed = path.starts_with("assets/");
+    if let Some(file) = accepts_gzip(&headers).then(|| Shell::get(&format!("{path}.gz"))).flatten() {
+        let encoding = [(header::CONTENT_ENCODING, "gzip"), (header::VARY, "accept-encoding")];
+        return Ok((encoding, static_file(path, file.data.into_owned(), FOREVER)).into_response());
+    }
     match Shell::get(path).filter(|_| !path.ends_with(".html")) {
         Some(file) => Ok(static_file(path, file.data.into_owned(), if is_hashed { FOREVER } else { "no-cache" })),
         None if is_hashed => Err(Error::not_found("file")),
         // Without its database, the shell can still say what is wrong.
         None => index_page(&headers, &host.brand(&node).await.unwrap_or_default()),
     }
+}
+
+/// Browsers give it no weight. A client that does is left to the compression layer.
+fn accepts_gzip(headers: &HeaderMap) -> bool {
+    let accepted = headers.get(header::ACCEPT_ENCODING).and_then(|value| value.to_str().ok());
+    accepted.is_some_and(|list| list.split(',').any(|coding| coding.trim() == "gzip"))
 }
 
 fn index_page(headers: &HeaderMap, brand: &Brand) -> Result<Response> {

@@ -53,6 +53,23 @@ async fn the_shell_has_a_fresh_nonce_and_may_frame_only_its_own_paths() {
 }
 
 #[tokio::test]
+async fn the_shells_script_comes_as_the_build_gzipped_it_only_to_those_who_accept_that() {
+    let app = TestApp::with(Database::Sqlite, Vec::new(), Default::default()).await;
+    let fetch = async |path: &str, codings| {
+        app.visitor.with_header("accept-encoding", codings).send("GET", path, "text/plain", Vec::new()).await
+    };
+    let page = fetch("/", "identity").await.text;
+    let path = &page[page.find("/assets/main.").unwrap()..page.find(".js").unwrap() + 3];
+    let (plain, packed) = (fetch(path, "gzip;q=0").await, fetch(path, "deflate, gzip, br").await);
+    assert_eq!(
+        [packed.header("content-encoding"), packed.header("content-type")],
+        ["gzip", plain.header("content-type")]
+    );
+    assert!(packed.bytes == fetch(&format!("{path}.gz"), "identity").await.bytes);
+    assert!(std::io::read_to_string(flate2::read::GzDecoder::new(&packed.bytes[..])).unwrap() == plain.text);
+}
+
+#[tokio::test]
 async fn headers_come_in_order_and_unfolded_and_only_under_their_own_app() {
     let app = TestApp::start(Database::Sqlite).await;
     let id =
