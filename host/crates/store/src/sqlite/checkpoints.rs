@@ -1,7 +1,9 @@
 //! Copies the log into the database on a thread of its own, since that takes longer than many commits.
 
 use std::{
-    path::PathBuf,
+    fs::File,
+    mem::ManuallyDrop,
+    path::{Path, PathBuf},
     thread::{self, JoinHandle},
 };
 
@@ -9,14 +11,14 @@ use super::link::Link;
 use crate::Result;
 
 const DUE_PAGES: i64 = 8000;
-/// SQLite syncs the database only after a pass during which nothing was committed, and later passes are short.
+/// Each copies what was committed during the one before, which leaves little for the writer.
 const PASSES: usize = 3;
 const PASS: &str = "PRAGMA wal_checkpoint(PASSIVE)";
 
 pub struct Checkpoints {
     path: PathBuf,
-    resting: Option<Link>,
-    running: Option<JoinHandle<Result<Link>>>,
+    resting: Option<Copier>,
+    running: Option<JoinHandle<Result<Copier>>>,
 }
 
 impl Checkpoints {
@@ -33,8 +35,8 @@ impl Checkpoints {
         } else if self.running.is_none() && pages_to_copy(writer)? >= DUE_PAGES {
             let (resting, path) = (self.resting.take(), self.path.clone());
             self.running = Some(thread::spawn(move || {
-                let link = resting.map_or_else(|| Link::writer(&path), Ok)?;
-                (0..PASSES).try_for_each(|_| link.script(PASS)).map(|()| link)
+                let copier = resting.map_or_else(|| Copier::open(&path), Ok)?;
+                (0..PASSES).try_for_each(|_| copier.pass()).map(|()| copier)
             }));
         }
         Ok(())
@@ -43,6 +45,24 @@ impl Checkpoints {
     /// Blocks until its connection is closed.
     pub fn end(self) {
         drop(self.running.map(JoinHandle::join));
+    }
+}
+
+struct Copier {
+    link: Link,
+    /// Never closed, since that would release the locks that this process's connections hold on the file.
+    database: ManuallyDrop<File>,
+}
+
+impl Copier {
+    fn open(path: &Path) -> Result<Self> {
+        Ok(Self { link: Link::writer(path)?, database: ManuallyDrop::new(File::open(path)?) })
+    }
+
+    /// SQLite syncs only after a pass during which nothing was committed, which would leave it all to the writer's.
+    fn pass(&self) -> Result<()> {
+        self.link.script(PASS)?;
+        Ok(self.database.sync_data()?)
     }
 }
 
