@@ -71,7 +71,8 @@ pub async fn learn(node: &Node, tenant: &Arc<TenantContext>, message: &Message, 
 
 impl Scanner<'_> {
     pub async fn teach(&self, plugin: &Arc<Plugin>, message: &Message, is_spam: bool, forget: bool) -> Result<()> {
-        let view = EmailView { links: postern_mail::links::find(message, MAX_LINKS), ..EmailView::plain(message) };
+        let view =
+            EmailView { links: postern_mail::links::find(message, MAX_LINKS).links, ..EmailView::plain(message) };
         for tool in plugin
             .manifest()
             .tools

@@ -43,7 +43,7 @@ pub async fn all(db: &TenantDb, tenant: &TenantContext, id: Id, limits: Limits) 
         return Ok(kept);
     }
     let Subject::Email(message) = entities::read_subject(db, id, limits).await? else { return Ok(kept) };
-    let mut links = tokio::task::spawn_blocking(move || postern_mail::links::find(&message, MAX_LISTED)).await?;
+    let mut links = tokio::task::spawn_blocking(move || postern_mail::links::find(&message, MAX_LISTED).links).await?;
     safeguards::links::see_through(db, tenant, &mut links).await;
     letters::hide_tokens(&mut links)?;
     links.extend(kept.into_iter().filter(|link| link.file.is_some()));

@@ -66,7 +66,8 @@ impl Walk<'_> {
         with_attachments: bool,
     ) -> BoxFuture<'s, (Scanned, Vec<Scanned>)> {
         Box::pin(async move {
-            let mut view = self.describe(message).await;
+            let found = postern_mail::links::find(message, MAX_LINKS);
+            let mut view = self.describe(message, found.links).await;
             let mut scanned = Scanned::default();
             self.carrier.get_or_insert_with(|| EmailFacts::new(message, view.authentication.clone(), &view.links));
 
@@ -79,13 +80,11 @@ impl Walk<'_> {
                 view.opened.push(opened);
                 attachments.push(attachment);
             }
-            let link_bytes: usize =
-                view.links.iter().map(|link| link.written_as.as_ref().unwrap_or(&link.url).len()).sum();
-            if view.links.len() > MAX_LINKS || link_bytes > postern_mail::links::MAX_BYTES {
+            if found.is_cut || view.links.len() > MAX_LINKS {
                 view.links.truncate(MAX_LINKS);
                 scanned.results.push(ScanResult::from_host(
                     Status::TooLarge,
-                    format!("Only its first {} links were judged.", view.links.len()),
+                    format!("Only {} of its links were judged.", view.links.len()),
                 ));
             }
             self.judge(View::Email(&view), place, &mut scanned).await;
@@ -96,14 +95,10 @@ impl Walk<'_> {
         })
     }
 
-    async fn describe<'m>(&self, message: &'m Message) -> EmailView<'m> {
+    async fn describe<'m>(&self, message: &'m Message, links: Vec<Link>) -> EmailView<'m> {
         let Scanner { sandbox, tenant, reach, stored_as } = self.scanner;
         let is_asked = |input| tenant.tools().any(|(_, tool)| tool.inputs.contains(&input));
-        let mut view = EmailView {
-            is_attached: self.carrier.is_some(),
-            links: postern_mail::links::find(message, MAX_LINKS),
-            ..EmailView::plain(message)
-        };
+        let mut view = EmailView { is_attached: self.carrier.is_some(), links, ..EmailView::plain(message) };
         if let Some(db) = reach.storage.db() {
             safeguards::links::see_through(db, tenant, &mut view.links).await;
         }

@@ -80,6 +80,6 @@ async fn an_email_whose_links_swell_under_a_base_is_not_wholly_scanned() {
     let anchors = Vec::from_iter((0..200).map(|number| format!("<a href={number}>Tea</a>"))).concat();
     let page = format!("<base href='https://tea.example/{}/'>{anchors}", "a".repeat(100_000));
     let details = app.acme.scan(format!("Content-Type: text/html\r\n{}{page}", mail("Swollen"))).await;
-    assert!(details.to_string().contains("Only its first 160 links were judged."), "{}", details["verdict"]);
+    assert!(details.to_string().contains("Only 160 of its links were judged."), "{}", details["verdict"]);
     assert_ne!(details["verdict"], "clean");
 }

@@ -9,39 +9,54 @@ use postern_plugin_sdk::{Link, LinkSource};
 use crate::Message;
 
 const MAX_TEXT_BYTES: usize = 300;
-/// Of all URLs together. A long `<base>` is repeated in every relative link, so a small message can have far more.
-pub const MAX_BYTES: usize = 16_000_000;
+/// A `<base>` is repeated in every relative link, so a small message could otherwise take any time and memory.
+const MAX_BASE_BYTES: usize = 16_000_000;
 
-/// Each distinct one once, the HTML's first. Stops one past `limit` or [`MAX_BYTES`], so that the caller can tell.
-pub fn find(message: &Message, limit: usize) -> Vec<Link> {
-    let mut found = Found { links: Vec::new(), seen: HashSet::new(), limit, bytes: 0 };
+/// Each distinct one once, the HTML's first, up to `limit`.
+pub fn find(message: &Message, limit: usize) -> Found {
+    let mut found = Found { links: Vec::new(), is_cut: false, seen: HashSet::new(), limit, base_bytes: 0 };
     for html in &message.html {
         found.in_html(html);
     }
     for text in &message.text {
         found.in_text(text);
     }
-    found.links
+    found
 }
 
-struct Found {
-    links: Vec<Link>,
+pub struct Found {
+    pub links: Vec<Link>,
+    /// Whether a limit has left some out.
+    pub is_cut: bool,
     seen: HashSet<String>,
     limit: usize,
-    bytes: usize,
+    base_bytes: usize,
 }
 
 impl Found {
-    fn is_full(&self) -> bool {
-        self.links.len() > self.limit || self.bytes > MAX_BYTES
+    /// `None` once bases have been repeated too often.
+    fn resolve(&mut self, target: String, base: Option<&url::Url>) -> Option<String> {
+        let Some(base) = base.filter(|_| !target.starts_with('#') && url::Url::parse(&target).is_err()) else {
+            return Some(target);
+        };
+        if self.base_bytes > MAX_BASE_BYTES {
+            self.is_cut = true;
+            return None;
+        }
+        self.base_bytes += base.as_str().len();
+        Some(base.join(&target).map_or(target, Into::into))
     }
 
     fn add(&mut self, url: &str, text: &str, source: LinkSource) {
         let is_local = url.is_empty()
             || url.starts_with('#')
             || ["mailto:", "tel:", "cid:"].iter().any(|scheme| url.starts_with(scheme));
-        if !is_local && !self.is_full() && self.seen.insert(url.to_owned()) {
-            self.bytes += url.len();
+        if is_local || self.seen.contains(url) {
+            return;
+        }
+        self.is_cut |= self.links.len() == self.limit;
+        if self.links.len() < self.limit {
+            self.seen.insert(url.to_owned());
             let text =
                 text[..text.floor_char_boundary(MAX_TEXT_BYTES)].split_whitespace().collect::<Vec<_>>().join(" ");
             self.links.push(Link { url: url.to_owned(), text, source, ..Link::default() });
@@ -58,9 +73,6 @@ impl Found {
         let mut open: Option<(String, String)> = None;
         let mut base: Option<url::Url> = None;
         for Ok(token) in Tokenizer::new(html) {
-            if self.is_full() {
-                return;
-            }
             let is_anchor_edge = match &token {
                 Token::StartTag(tag) => tag.name.as_slice() == b"a",
                 Token::EndTag(tag) => tag.name.as_slice() == b"a",
@@ -77,12 +89,7 @@ impl Found {
                     else {
                         continue;
                     };
-                    let is_relative = !target.starts_with('#') && url::Url::parse(&target).is_err();
-                    let target = base
-                        .as_ref()
-                        .filter(|_| is_relative)
-                        .and_then(|base| base.join(&target).ok())
-                        .map_or(target, Into::into);
+                    let Some(target) = self.resolve(target, base.as_ref()) else { continue };
                     match tag.name.as_slice() {
                         b"a" => open = Some((target, String::new())),
                         b"area" | b"form" => self.add(&target, "", LinkSource::Html),

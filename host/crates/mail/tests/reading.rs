@@ -124,10 +124,20 @@ fn endless_nesting_or_parts_stop_at_a_named_limit() {
 }
 
 #[test]
-fn links_under_a_long_base_stop_one_past_their_bytes() {
-    let anchors = Vec::from_iter((0..200).map(|number| format!("<a href={number}>Tea</a>"))).concat();
-    let page =
-        format!("Content-Type: text/html\n\n<base href='https://tea.example/{}/'>{anchors}", "a".repeat(100_000));
-    let links = postern_mail::links::find(&Message::parse(page.into(), MIME), 5000);
-    assert_eq!(links.len(), postern_mail::links::MAX_BYTES / 100_000);
+fn a_long_base_is_repeated_only_so_often_and_hides_no_whole_address() {
+    for (kinds, expected) in [(200, 161), (1, 2)] {
+        let anchors = Vec::from_iter((0..200).map(|number| format!("<a href={}>Tea</a>", number % kinds))).concat();
+        let base = format!("<base href='https://tea.example/{}/'>", "a".repeat(100_000));
+        let page = format!("Content-Type: text/html\n\n{base}{anchors}<a href=https://last.example/>");
+        let found = postern_mail::links::find(&Message::parse(page.into(), MIME), 5000);
+        assert_eq!((found.links.len(), found.is_cut), (expected, true));
+        assert_eq!(found.links[expected - 1].url, "https://last.example/");
+    }
+}
+
+#[test]
+fn links_are_cut_only_when_there_are_more_distinct_ones_than_the_limit() {
+    let message = Message::parse("\nhttps://a.example/ https://b.example/ https://a.example/".into(), MIME);
+    let found = |limit| postern_mail::links::find(&message, limit);
+    assert_eq!([1, 2].map(|limit| (found(limit).links.len(), found(limit).is_cut)), [(1, true), (2, false)]);
 }
