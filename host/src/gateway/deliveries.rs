@@ -8,6 +8,19 @@ use serde::{Deserialize, Serialize};
 use super::relay::RelayJob;
 use crate::{error::Result, safeguards::Safeguards};
 
+/// Between the two parts, the condition for the rows of email `$1` and copy `$2`. Outside such a subquery, SQLite would
+/// pass the index over and read all of the email's rows.
+macro_rules! of_copy {
+    ($before:literal $(, $after:literal)?) => {
+        concat!(
+            $before,
+            " WHERE tenant_id = $tenant AND email_id = $1 AND id IN (
+                SELECT id FROM gateway_deliveries WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2) ",
+            $($after)?
+        )
+    };
+}
+
 words! {
     pub enum DeliveryState {
         /// Accepted, and not yet decided.
@@ -65,7 +78,7 @@ pub async fn deliver(tx: &mut TenantTx, email: Id, copies: &[Id], marks: &Marks)
 
 /// Delivers a copy once more, with its original attachments.
 pub async fn deliver_again(tx: &mut TenantTx, email: Id, copy: Id) -> Result<()> {
-    let text = "SELECT recipient, marks FROM gateway_deliveries WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2 ORDER BY id";
+    let text = of_copy!("SELECT recipient, marks FROM gateway_deliveries", "ORDER BY id");
     let (recipient, Json(mut marks)): (String, Json<Marks>) = tx.one(sql!(text, email, copy)).await?;
     (marks.safeguards.cleans_attachments, marks.safeguards.asks_for_passwords) = (false, false);
     marks.is_second_delivery = true;
@@ -77,10 +90,11 @@ pub async fn deliver_again(tx: &mut TenantTx, email: Id, copy: Id) -> Result<()>
 async fn deliver_together(tx: &mut TenantTx, email: Id, copies: &[Id], marks: &Marks) -> Result<Vec<Id>> {
     let (job, mut queued) = (RelayJob { email, batch: Id::generate() }, Vec::new());
     for &copy in copies {
-        let text = "UPDATE gateway_deliveries
-                    SET state = 'queued', batch = $3, marks = $4, attempts = 0, queued_at = $5, next_attempt_at = $5,
-                        finished_at = NULL
-                    WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2 AND state IN ('waiting', 'held')";
+        let text = of_copy!(
+            "UPDATE gateway_deliveries
+             SET state = 'queued', batch = $3, marks = $4, attempts = 0, queued_at = $5, next_attempt_at = $5, finished_at = NULL",
+            "AND state IN ('waiting', 'held')"
+        );
         if tx.execute(sql!(text, email, copy, job.batch, Json(marks), Time::now())).await? > 0 {
             queued.push(copy);
         }
@@ -96,8 +110,7 @@ pub async fn hold(tx: &mut TenantTx, email: Id, copies: &[Id]) -> Result<Vec<Id>
     let mut held = Vec::new();
     for &copy in copies {
         cancel_second_delivery(tx, email, copy).await?;
-        let text = "SELECT state, batch FROM gateway_deliveries
-                    WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2";
+        let text = of_copy!("SELECT state, batch FROM gateway_deliveries");
         let rows: Vec<(DeliveryState, Option<Id>)> = tx.all(sql!(text, email, copy)).await?;
         let mut is_too_late = rows.is_empty();
         for row in &rows {
@@ -106,8 +119,10 @@ pub async fn hold(tx: &mut TenantTx, email: Id, copies: &[Id]) -> Result<Vec<Id>
                 (state, _) => state == DeliveryState::Delivered,
             };
         }
-        let text = "UPDATE gateway_deliveries SET state = 'held', batch = NULL, next_attempt_at = NULL
-                    WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2 AND state <> 'delivered'";
+        let text = of_copy!(
+            "UPDATE gateway_deliveries SET state = 'held', batch = NULL, next_attempt_at = NULL",
+            "AND state <> 'delivered'"
+        );
         if !is_too_late && tx.execute(sql!(text, email, copy)).await? > 0 {
             held.push(copy);
         }
@@ -117,8 +132,8 @@ pub async fn hold(tx: &mut TenantTx, email: Id, copies: &[Id]) -> Result<Vec<Id>
 
 /// The first delivery cannot be held any more, but the attachments that it came without can.
 async fn cancel_second_delivery(tx: &mut TenantTx, email: Id, copy: Id) -> Result<()> {
-    let text = "SELECT id, batch, marks FROM gateway_deliveries
-                WHERE tenant_id = $tenant AND email_id = $1 AND copy_id = $2 AND state = 'queued' AND batch IS NOT NULL";
+    let text =
+        of_copy!("SELECT id, batch, marks FROM gateway_deliveries", "AND state = 'queued' AND batch IS NOT NULL");
     let queued: Vec<(Id, Id, Json<Marks>)> = tx.all(sql!(text, email, copy)).await?;
     for (id, batch, Json(marks)) in queued {
         if marks.is_second_delivery && (RelayJob { email, batch }).lock_if_idle(tx).await? {

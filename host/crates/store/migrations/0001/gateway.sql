@@ -52,6 +52,8 @@ CREATE TABLE gateway_deliveries (
     FOREIGN KEY (tenant_id, email_id) REFERENCES emails ON DELETE CASCADE
 ) WITHOUT ROWID;
 CREATE INDEX gateway_deliveries_state ON gateway_deliveries (tenant_id, state, id);
+-- Without it, the time for an email would grow with the square of its recipients.
+CREATE INDEX gateway_deliveries_copy ON gateway_deliveries (tenant_id, email_id, copy_id);
 
 -- How the gateway and the connectors recognise each other's mail.
 CREATE TABLE email_fingerprints (
