@@ -100,6 +100,17 @@ on_both_databases! {
         assert_eq!(in_another_process.backfill_limit(), live.backfill_limit());
     }
 
+    async fn backfills_rest_longer_beside_heavier_mail(app: TestApp) {
+        let rest = || postern::jobs::LiveMail::within(&app.node.data).rest_time().map(|time| time.as_millis());
+        assert_eq!(rest(), None);
+        let pairs_of_cores = std::thread::available_parallelism().unwrap().get().div_ceil(2) as u64;
+        for (each_second, expected) in [(1, 20), (200, 150), (5_000, 250)] {
+            let sign = std::fs::File::create(app.node.data.join("live-mail")).unwrap();
+            sign.set_len(each_second * pairs_of_cores).unwrap();
+            assert_eq!(rest(), Some(expected));
+        }
+    }
+
     async fn a_scan_that_is_given_up_shows_as_not_scanned(app: TestApp) {
         let app = app.without_runner().await;
         let id = app.acme.add(mail("Unlucky")).await;
