@@ -359,7 +359,8 @@ CREATE TABLE entities (
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX entities_provider ON entities (tenant_id, provider_id, app_id) WHERE provider_id IS NOT NULL;
 CREATE INDEX entities_parent ON entities (tenant_id, parent_id) WHERE parent_id IS NOT NULL;
-CREATE INDEX entities_verdict ON entities (tenant_id, verdict, id);
+-- With the time in it, counting a verdict in a period reads no entity.
+CREATE INDEX entities_verdict ON entities (tenant_id, verdict, id, received_at);
 
 CREATE TABLE emails (
     tenant_id BIGINT NOT NULL,
