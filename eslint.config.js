@@ -38,7 +38,10 @@ export default defineConfig(
     rules: {
       'no-restricted-imports': [
         'error',
-        { patterns: [{ group: ['@chakra-ui/*'], message: 'Reach Chakra through @postern/ui.' }] },
+        {
+          paths: [{ name: 'react-router', importNames: ['Navigate'], message: 'Redirect gives way to a click.' }],
+          patterns: [{ group: ['@chakra-ui/*'], message: 'Reach Chakra through @postern/ui.' }],
+        },
       ],
     },
   },

@@ -4,11 +4,14 @@ import { queryClient } from './api/queryClient';
 import { followColorMode } from './app/colorMode';
 import { mount } from './app/mount';
 import { router } from './app/router';
+import { RouterContext } from './lib/Redirect';
 
 followColorMode();
 
 mount(
   <QueryClientProvider client={queryClient}>
-    <RouterProvider router={router} />
+    <RouterContext value={router}>
+      <RouterProvider router={router} />
+    </RouterContext>
   </QueryClientProvider>,
 );

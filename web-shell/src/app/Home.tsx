@@ -1,9 +1,9 @@
 import { EmptyState } from '@postern/ui';
 import { Inbox } from 'lucide-react';
-import { Navigate } from 'react-router';
 import { useSession } from '../auth/session';
 import { Page } from '../layout/Page';
 import { readPreference } from '../lib/preferences';
+import { Redirect } from '../lib/Redirect';
 import { mspEntries } from '../msp/screens';
 import { portalPath } from '../portal/path';
 import { tenantPath, useTenant } from '../tenant/context';
@@ -23,10 +23,10 @@ function Nothing({ children }: { children: string }) {
 export function Home() {
   const { account, tenants } = useSession();
   const real = tenants.find(({ is_sample }) => !is_sample);
-  if (account.is_operator && !real) return <Navigate to="/operator/start" replace />;
+  if (account.is_operator && !real) return <Redirect to="/operator/start" />;
   const msp = tenants.find(({ standing }) => standing.is_msp);
   const tenant = tenants.find(({ name }) => name === readPreference('tenant')) ?? msp ?? real ?? tenants[0];
-  if (tenant) return <Navigate to={tenantPath(tenant.name)} replace />;
+  if (tenant) return <Redirect to={tenantPath(tenant.name)} />;
   return <Nothing>Your account belongs to no tenant. Ask an administrator for an invitation.</Nothing>;
 }
 
@@ -34,7 +34,7 @@ export function Home() {
 export function TenantHome() {
   const tenant = useTenant();
   const [inMsp] = mspEntries(tenant, useSession().tenants);
-  if (inMsp && tenant.standing.is_msp) return <Navigate to={inMsp.to} replace />;
+  if (inMsp && tenant.standing.is_msp) return <Redirect to={inMsp.to} />;
   const first = TENANT_SCREENS.find(({ nav, permission }) => nav && tenant.can(permission));
-  return <Navigate to={first ? tenant.path(first.path) : portalPath(tenant.name)} replace />;
+  return <Redirect to={first ? tenant.path(first.path) : portalPath(tenant.name)} />;
 }

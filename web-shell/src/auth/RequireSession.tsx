@@ -1,5 +1,6 @@
 import { QueryBoundary } from '@postern/ui';
-import { Navigate, Outlet, useLocation } from 'react-router';
+import { Outlet, useLocation } from 'react-router';
+import { Redirect } from '../lib/Redirect';
 import { SessionContext, useSessionQuery } from './session';
 
 export function RequireSession() {
@@ -14,7 +15,7 @@ export function RequireSession() {
             <Outlet />
           </SessionContext>
         ) : (
-          <Navigate to={signIn} replace />
+          <Redirect to={signIn} />
         )
       }
     </QueryBoundary>

@@ -1,9 +1,10 @@
 import { ErrorNotice, Flex, Form, PrimaryButton, Text, TextField, type FormValues } from '@postern/ui';
 import { useMutation } from '@tanstack/react-query';
-import { Navigate, useSearchParams } from 'react-router';
+import { useSearchParams } from 'react-router';
 import { globalApi, unwrap } from '../api/client';
 import { Gate } from '../layout/Gate';
 import { AppLink } from '../lib/AppLink';
+import { Redirect } from '../lib/Redirect';
 import { useSecondStep } from './CodeField';
 import { destination } from './destination';
 import { beginSession, useSessionQuery } from './session';
@@ -23,7 +24,7 @@ export default function SignInPage() {
   });
   const secondStep = useSecondStep(signIn.error);
 
-  if (session.data) return <Navigate to={destination(params.get('next'))} replace />;
+  if (session.data) return <Redirect to={destination(params.get('next'))} />;
   return (
     <Gate title="Sign in">
       <Form onSubmit={(value) => signIn.mutate(value)}>

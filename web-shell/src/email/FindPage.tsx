@@ -1,9 +1,9 @@
 import { Form, Notice, PageHeader, PrimaryButton, QueryBoundary, Stack, Surface, TextField } from '@postern/ui';
-import { Navigate } from 'react-router';
 import { unwrap } from '../api/client';
 import { hasStatus } from '../api/errors';
 import { Page } from '../layout/Page';
 import { BackLink } from '../lib/BackLink';
+import { Redirect } from '../lib/Redirect';
 import { useUrlState } from '../lib/useUrlState';
 import { useTenant, useTenantQuery } from '../tenant/context';
 
@@ -17,8 +17,7 @@ function Lookup({ identifier }: { identifier: string }) {
     <QueryBoundary query={query} lines={1}>
       {({ entity_type, entity_id, entity_ids }) => (
         // A Message-ID need not be unique, and the list shows every match.
-        <Navigate
-          replace
+        <Redirect
           to={
             entity_ids.length > 1
               ? tenant.path(`emails?q=${encodeURIComponent(identifier)}`)

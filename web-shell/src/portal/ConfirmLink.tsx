@@ -1,11 +1,12 @@
 import { ErrorNotice, Notice, PrimaryButton, QueryBoundary, Stack, Text, Untrusted } from '@postern/ui';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Navigate, useLocation, useNavigate } from 'react-router';
+import { useLocation, useNavigate } from 'react-router';
 import { globalApi, unwrap } from '../api/client';
 import { hasStatus } from '../api/errors';
 import { queryClient } from '../api/queryClient';
 import { BrandProvider } from '../app/brand';
 import { Gate } from '../layout/Gate';
+import { Redirect } from '../lib/Redirect';
 import { PORTAL_KEY, type Visit } from './api';
 import { RequestLink } from './RequestLink';
 
@@ -19,7 +20,7 @@ interface ConfirmLinkProps {
 /** Mail scanners open links, and some run the page. So nothing happens before the click. */
 export function ConfirmLink({ token, tenant, current }: ConfirmLinkProps) {
   const navigate = useNavigate();
-  const { search } = useLocation();
+  const { pathname, search } = useLocation();
   const link = useQuery({
     queryKey: ['portal link', token],
     queryFn: () => unwrap(globalApi.POST('/api/v1/portal/link/inspect', { body: { token } })),
@@ -35,7 +36,7 @@ export function ConfirmLink({ token, tenant, current }: ConfirmLinkProps) {
   });
 
   const isSpent = hasStatus(link.error ?? confirm.error, 410);
-  if (isSpent && current) return <Navigate to={{ search }} replace />;
+  if (isSpent && current) return <Redirect to={pathname + search} />;
   return (
     <BrandProvider brand={link.data?.brand} isLoading={link.isLoading}>
       {isSpent ? (
